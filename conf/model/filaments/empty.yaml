@@ -1,0 +1,3 @@
+# @package _global_
+network:
+  _target_: skysea.filaments.classical.EmptyMask

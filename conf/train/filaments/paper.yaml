@@ -1,0 +1,32 @@
+# @package _global_
+# The paper's recipe, shared by all the networks that it compares.
+train:
+  _target_: skysea.pipeline.training.Trainer
+  learning_rate: 1.0e-4
+  batch_size: 2
+  epochs: 200
+  steps_per_epoch: 300
+  schedule: plateau
+  halve_after: 3
+  stop_after: 10
+  device: auto
+  precision: 32-true
+  task:
+    _target_: skysea.vision.segmentation.Segmentation
+    crop_px: 512
+    dice_smooth: 0.001
+    # These place only crops that are smaller than the frame.
+    on_objects: 0.5
+    on_distractors: 0.2
+    augmentation:
+      _target_: skysea.vision.augment.Augmentation
+      rotate: 0.25
+
+# Short schedules need a higher rate, and less patience before it is halved.
+scale:
+  smoke:
+    train: {learning_rate: 50, batch_size: 2, epochs: 1/100, steps_per_epoch: 1/100, task: {crop_px: 1/16}}
+  quick:
+    train: {learning_rate: 50, batch_size: 8, epochs: 1/50, steps_per_epoch: 1/5, halve_after: 1/3, task: {crop_px: 1/16}}
+  laptop:
+    train: {learning_rate: 50, batch_size: 4, epochs: 1/20, steps_per_epoch: 2/3, halve_after: 1/3, task: {crop_px: 1/8}}

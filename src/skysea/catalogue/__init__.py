@@ -1,0 +1,1 @@
+"""What every `skysea detect` shares: finding inputs and writing the output folder."""

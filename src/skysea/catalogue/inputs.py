@@ -1,0 +1,30 @@
+"""The files that a command was pointed at."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from skysea.errors import InputError
+from skysea.files import files_under
+
+MARKER = ".skysea-output"
+
+
+def list_inputs(inputs: Iterable[str | Path], suffixes: tuple[str, ...]) -> list[str]:
+    """Named files as given, and the matching files at any depth in folders, each once.
+
+    Folders that `detect` wrote are passed over, or their masks would come back as inputs.
+    """
+    found: dict[Path, str] = {}
+    for given in inputs:
+        sources = [str(given)]
+        if (folder := Path(given)).is_dir():
+            outputs = [marker.parent for marker in folder.rglob(MARKER)]
+            files = [path for path in files_under(folder) if path.name.lower().endswith(suffixes)]
+            sources = [str(path) for path in files if not any(map(path.is_relative_to, outputs))]
+            if not sources:
+                raise InputError(f"{given} holds no file of a known kind ({', '.join(suffixes)})")
+        for source in sources:
+            # The same path, but one that a spreadsheet will not take for a formula.
+            safe = f"./{source}" if source.startswith(("=", "+", "-", "@", "\t", "\r")) else source
+            found.setdefault(Path(source).resolve(), safe)
+    return list(found.values())

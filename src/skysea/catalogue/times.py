@@ -1,0 +1,44 @@
+"""Times of observation, from FITS headers and file names. All are UTC."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+_DATE = r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)"
+_CLOCK = r"[-_T .]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?"
+_HEADER_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG")
+
+
+def as_utc(time: datetime) -> datetime:
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def iso(time: datetime | None) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else ""
+
+
+def observation_time(name: str, header: Mapping[str, Any]) -> tuple[datetime | None, str]:
+    """The time, if there is one, and anything that was assumed to get it."""
+    stamps = [str(header[key]).strip() for key in _HEADER_KEYS if key in header]
+    clock = str(header.get("TIME-OBS", header.get("TIME_OBS", ""))).strip()
+    for text in [*stamps, *(f"{stamp}T{clock}" for stamp in stamps)]:
+        if time := _first(_DATE + _CLOCK, text):
+            offset = re.search(r":\d\d(?:\.\d*)?([+-])(\d\d):?(\d\d)$", text)
+            sign, hours, minutes = offset.groups() if offset else "+00"
+            return time - timedelta(hours=int(sign + hours), minutes=int(sign + minutes)), ""
+    if time := _first(_DATE + _CLOCK, name):
+        return time, "took the file name's time as UTC"
+    for text in [*stamps, name]:
+        if day := _first(_DATE + r"(?!\d)", text):
+            return day.replace(hour=12), "only the date is known; assumed 12:00 UTC"
+    return None, ""
+
+
+def _first(pattern: str, text: str) -> datetime | None:
+    for match in re.finditer(pattern, text):
+        try:
+            return datetime(*(int(part or 0) for part in match.groups()), tzinfo=UTC)  # type: ignore[arg-type, misc]
+        except ValueError:
+            continue
+    return None

@@ -1,0 +1,99 @@
+"""The `skysea` command. Each command imports what it needs, so that `--help` is quick."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from skysea.errors import InputError
+
+if TYPE_CHECKING:
+    from skysea.catalogue.output import Catalogue
+
+_STYLE: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None, "pretty_exceptions_enable": False}
+app = typer.Typer(help="Find things in images of the Sun, the sky and the sea.", add_completion=False, **_STYLE)
+detect = typer.Typer(help="Turn instrument files into a catalogue in physical units.", **_STYLE)
+app.add_typer(detect, name="detect")
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier result to replace.")]
+
+
+@detect.command()
+def filaments(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="FITS, JPEG, PNG or TIFF files, or folders.")],
+    out: Out,
+    model: Annotated[
+        str, typer.Option(metavar="NAME_OR_DIR", help="compact, threshold or a model folder.")
+    ] = "compact",
+    p_angle: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DEG", help="Solar north, counter-clockwise from up; 'ephemeris' if celestial north is up."
+        ),
+    ] = None,
+    b0: Annotated[float | None, typer.Option(metavar="DEG", help="The latitude of the disk's centre.")] = None,
+    mirrored: Annotated[
+        bool | None, typer.Option("--mirrored/--not-mirrored", help="With north turned up, west is on the left.")
+    ] = None,
+    row_order: Annotated[
+        str | None, typer.Option(metavar="top-down|bottom-up", help="Where the file's first row is displayed.")
+    ] = None,
+    time: Annotated[
+        datetime | None,
+        typer.Option(
+            parser=datetime.fromisoformat, metavar="ISO8601", help="The time of a single image; UTC by default."
+        ),
+    ] = None,
+    threshold: Annotated[float, typer.Option(help="The probability above which a pixel is filament.")] = 0.5,
+    min_area_mm2: Annotated[float, typer.Option(help="Leave out smaller filaments (square megametres).")] = 60.0,
+    pictures: Annotated[bool, typer.Option(help="Write overlays and index.html.")] = True,
+) -> None:
+    """Solar filaments in full-disk H-alpha images. Options override the files' headers."""
+    from skysea.filaments.detect import detect_filaments
+    from skysea.filaments.detector import FilamentDetector
+    from skysea.filaments.orientation import Orientation
+
+    with _plain_errors():
+        orientation = Orientation(p_angle, b0, mirrored, row_order)  # type: ignore[arg-type]
+        detector = FilamentDetector(model, orientation, threshold, min_area_mm2)
+        _summarise(detect_filaments(inputs, out, detector, time, pictures), "filaments", out)
+
+
+@app.command()
+def report(
+    results: Annotated[Path, typer.Argument(help="A file from results/, or a report's results.json.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets index.html and a folder for the paper.")],
+) -> None:
+    """Rebuild a paper's tables and curves from its run records, without data or models."""
+    from skysea.files import read_json
+    from skysea.pipeline.report import write_index, write_report
+    from skysea.pipeline.tables import Results
+
+    with _plain_errors():
+        loaded = Results(read_json(results))
+        write_report(loaded, out / loaded.paper)
+        typer.echo(write_index(out, sorted(file.parent.name for file in out.glob("*/section.html"))))
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        raise typer.Exit(2) from error
+
+
+def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
+    for frame in catalogue.frames:
+        if frame["status"] != "ok":
+            typer.echo(f"{frame['status']}: {frame['source']}: {frame['message']}", err=True)
+    done = sum(frame["status"] == "ok" for frame in catalogue.frames)
+    typer.echo(f"{len(catalogue.objects)} {noun} in {done} of {len(catalogue.frames)} frames, written to {out}")
+    if any(frame["message"] for frame in catalogue.frames if frame["status"] == "ok"):
+        typer.echo("See the messages in frames.csv for what was assumed.")
+    if catalogue.failed:
+        raise typer.Exit(1)

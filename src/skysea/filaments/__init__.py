@@ -1,0 +1,1 @@
+"""Solar filaments in full-disk H-alpha images."""

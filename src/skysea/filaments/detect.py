@@ -1,0 +1,90 @@
+"""`skysea detect filaments`: files to a catalogue."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from skysea.catalogue.inputs import list_inputs
+from skysea.catalogue.output import Catalogue, OutputFolder, Row
+from skysea.catalogue.times import iso
+from skysea.errors import InputError
+from skysea.filaments.detector import Detection, FilamentDetector
+from skysea.filaments.overlay import overlay
+from skysea.filaments.tracks import link
+from skysea.files import folder_digest
+from skysea.vision.images import IMAGE_SUFFIXES, stem
+
+FRAME_COLUMNS = ("disk_x", "disk_y", "disk_radius", "p_angle_deg", "b0_deg", "mirrored", "row_order", "mask")
+COLUMNS = ("x", "y", "lat", "lon", "area_mm2", "length_mm", "tilt_deg", "track", "carrington_lon", "cut")
+
+
+def detect_filaments(
+    inputs: str | Path | Iterable[str | Path],
+    out: str | Path,
+    detector: FilamentDetector | None = None,
+    time: datetime | None = None,
+    pictures: bool = True,
+) -> Catalogue:
+    """Write the catalogue of files and folders to `out`. A bad file becomes a `failed` frame."""
+    sources = list_inputs([inputs] if isinstance(inputs, str | Path) else inputs, IMAGE_SUFFIXES)
+    if time and len(sources) > 1:
+        raise InputError(f"--time is for one image, but there are {len(sources)}; put times in their names instead")
+    detector = detector or FilamentDetector()
+    folder = OutputFolder(Path(out), sources)
+    catalogue = Catalogue()
+    located: list[tuple[datetime, list[Row]]] = []
+    for source in tqdm(sources, "filaments", unit="frame", leave=False, disable=None):
+        try:
+            detection = detector(source, time)
+        except InputError as error:
+            catalogue.frames.append({"source": source, "time": "", "status": "failed", "message": str(error)})
+            continue
+        identity = {"source": source, "time": iso(detection.time)}
+        frame = identity | _frame_row(detection)
+        name = stem(Path(source))
+        if not detection.skipped:
+            frame["mask"] = folder.add_picture(f"masks/{name}.png", detection.mask * np.uint8(255))
+        if pictures:
+            frame["overlay"] = folder.add_picture(f"overlays/{name}.jpg", overlay(detection))
+        rows = [identity | vars(filament) | {"track": None} for filament in detection.filaments]
+        catalogue.frames.append(frame)
+        catalogue.objects += rows
+        if detection.time and detection.has_positions:
+            located.append((detection.time, rows))
+
+    tracks = link([(seen, [row["spine"] for row in rows]) for seen, rows in located])
+    for (_, rows), numbers in zip(located, tracks, strict=True):
+        for row, number in zip(rows, numbers, strict=True):
+            row["track"] = number
+    for row in catalogue.objects:
+        del row["spine"]
+    folder.finish(catalogue, FRAME_COLUMNS, COLUMNS, _run_record(detector) | {"time": iso(time), "pictures": pictures})
+    return catalogue
+
+
+def _frame_row(detection: Detection) -> Row:
+    view = detection.view
+    row: Row = {f"disk_{name}": round(value, 2) for name, value in vars(detection.frame.disk).items()}
+    if detection.has_positions:
+        row |= {"p_angle_deg": round(view.p_angle_deg, 3), "b0_deg": round(view.b0_deg, 3)}
+    return row | {
+        "status": "skipped" if detection.skipped else "ok",
+        "message": "; ".join(detection.notes),
+        "usable_fraction": round(detection.usable_fraction, 3),
+        "mirrored": view.mirrored,
+        "row_order": view.row_order,
+    }
+
+
+def _run_record(detector: FilamentDetector) -> Row:
+    return {
+        "subject": "filaments",
+        "model": {"digest": folder_digest(detector.folder)} | asdict(detector.description),
+        "threshold": detector.threshold,
+        "min_area_mm2": detector.min_area_mm2,
+        "orientation": asdict(detector.orientation),
+    }

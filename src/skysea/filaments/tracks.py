@@ -1,0 +1,50 @@
+"""The same filament from frame to frame, under differential rotation."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from skysea.filaments.sphere import rotated
+
+MAX_GAP_DAYS = 3.5
+_GATE_DEG, _GATE_DEG_PER_DAY = 2.5, 1.0
+_SPINE_POINTS = 16
+
+
+def link(frames: Sequence[tuple[datetime, Sequence[np.ndarray]]]) -> list[list[int]]:
+    """A track number for each spine of each frame. Frames may come in any order."""
+    numbers = count(1)
+    latest: dict[int, tuple[datetime, np.ndarray]] = {}
+    tracks: list[list[int]] = [[] for _ in frames]
+    for index in sorted(range(len(frames)), key=lambda index: frames[index][0]):
+        time, spines = frames[index][0], [_resampled(spine) for spine in frames[index][1]]
+        ages = {track: (time - seen).total_seconds() / 86400 for track, (seen, _) in latest.items()}
+        latest = {track: last for track, last in latest.items() if ages[track] <= MAX_GAP_DAYS}
+        matched: dict[int, int] = {}
+        if latest and spines:
+            costs = np.array(
+                [_costs(rotated(last[1], ages[t]), np.array(spines), ages[t]) for t, last in latest.items()]
+            )
+            pairs = zip(*linear_sum_assignment(costs), strict=True)
+            matched = {column: list(latest)[row] for row, column in pairs if costs[row, column] < 0}
+        tracks[index] = [matched.get(column) or next(numbers) for column in range(len(spines))]
+        latest |= {track: (time, spine) for track, spine in zip(tracks[index], spines, strict=True)}
+    return tracks
+
+
+def _costs(expected: np.ndarray, spines: np.ndarray, days: float) -> np.ndarray:
+    """Negative for spines near enough to the expected one, and the lower the more alike; else zero."""
+    angles = np.degrees(np.arccos(np.clip(spines @ expected.T, -1, 1)))
+    apart = np.stack([angles.min(axis=1).mean(axis=1), angles.min(axis=2).mean(axis=1)])
+    # Filaments grow, break and cross the limb, so it is enough that one spine lies along the other.
+    near = apart.min(axis=0) < _GATE_DEG + _GATE_DEG_PER_DAY * days
+    return np.where(near, -1 / (1 + apart.mean(axis=0) + 0.5 * days), 0)
+
+
+def _resampled(spine: np.ndarray) -> np.ndarray:
+    along = np.linspace(0, len(spine) - 1, _SPINE_POINTS)
+    points = np.column_stack([np.interp(along, np.arange(len(spine)), axis) for axis in spine.T])
+    return points / np.linalg.norm(points, axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""The stages behind dvc.yaml: plan, training, evaluation, tables and MLflow."""

@@ -1,0 +1,122 @@
+"""One run's config: conf/ composed by Hydra, scaled by the profile, then overridden by params.yaml."""
+
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import hydra
+import yaml
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import BaseModel, ValidationError
+
+from skysea.errors import InputError
+from skysea.pipeline.settings import Config, Params
+from skysea.pipeline.targets import suggestion
+
+Model = TypeVar("Model", bound=BaseModel)
+_UNREADABLE = (OSError, UnicodeError, yaml.YAMLError, OmegaConfBaseException, HydraException)
+
+
+def read_params(path: Path) -> Params:
+    try:
+        return _typed(Params, OmegaConf.to_container(OmegaConf.load(path), resolve=True), str(path))
+    except _UNREADABLE as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+
+
+def compose_run(conf: Path, params: Params, name: str) -> Config:
+    run = params.runs[name]
+    if run.paper not in params.papers:
+        raise InputError(f"runs.{name}.paper is {run.paper!r}; {suggestion(run.paper, params.papers)}")
+    paper = params.papers[run.paper]
+    _require(conf / "profile", params.profile, "profile")
+    _require(conf / "paper", run.paper, "papers")
+    _require(conf / "model" / run.paper, run.model, f"runs.{name}.model")
+    for profile in run.profiles or []:
+        _require(conf / "profile", profile, f"runs.{name}.profiles")
+
+    source = paper.source or _composed(conf, f"+profile={params.profile}")["profile"]["source"]
+    kind = source if source in ("simulated", "public") else "folder"
+    config = _composed(
+        conf,
+        f"+profile={params.profile}",
+        f"+paper={run.paper}",
+        f"+source={run.paper}/{kind}",
+        f"+model={run.paper}/{run.model}",
+    )
+    scales = config.get("scale", {})
+    for profile in scales:
+        _require(conf / "profile", profile, "scale")
+    config = _scaled({key: config[key] for key in config if key != "scale"}, scales.get(params.profile, {}), "scale")
+
+    if kind == "folder":
+        folder = Path(source).expanduser()
+        if not folder.is_dir():
+            raise InputError(f"papers.{run.paper}.source is {source!r}: not simulated, public or an existing folder")
+        config = _overridden(config, {"ingest": {"folder": str(folder)}, "source": {"watch": [str(folder)]}})
+    shared = paper.model_dump(exclude={"source"})
+    own = run.model_dump(include={"network", "train", "evaluate"})
+    if "train" not in config:
+        del shared["train"]
+        if _overridden({}, own.pop("train") or {}):
+            raise InputError(f"runs.{name}.train does not apply: {run.model} is not a network")
+    return _typed(Config, _overridden(_overridden(config, shared), own), f"conf/, for {name}")
+
+
+@cache
+def _composed(conf: Path, *choices: str) -> dict[str, Any]:
+    try:
+        with hydra.initialize_config_dir(str(conf.resolve()), version_base="1.3"):
+            config: Any = OmegaConf.to_container(hydra.compose(overrides=list(choices)), resolve=True)
+    except _UNREADABLE as error:
+        raise InputError(f"cannot compose {' '.join(choices)}: {error}") from error
+    return config
+
+
+def _require(group: Path, choice: str, where: str) -> None:
+    choices = [path.stem for path in group.glob("*.yaml")]
+    if choice not in choices:
+        raise InputError(f"{where}: there is no {group / choice}.yaml; {suggestion(choice, choices)}")
+
+
+def _scaled(value: Any, factor: Any, where: str) -> Any:
+    """Profiles multiply values and never replace them, so an edit in conf/ shows in every profile."""
+    if isinstance(factor, dict):
+        for key in factor:
+            if not isinstance(value, dict) or key not in value:
+                known = suggestion(key, value if isinstance(value, dict) else [])
+                raise InputError(f"{where}.{key} in conf/ has no setting to scale; {known}")
+        return value | {key: _scaled(value[key], factor[key], f"{where}.{key}") for key in factor}
+    if isinstance(value, list):
+        return [_scaled(item, factor, where) for item in value]
+    try:
+        product = Fraction(str(value)) * Fraction(str(factor))
+    except (ValueError, ZeroDivisionError) as error:
+        raise InputError(f"{where} in conf/ cannot multiply {value!r} by {factor!r}") from error
+    return max(min(value, 1), round(product)) if isinstance(value, int) else float(product)
+
+
+def _overridden(config: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """Null leaves a setting as it is. An unknown key is kept even then, for the check to name."""
+    merged = dict(config)
+    for key, value in overrides.items():
+        if isinstance(value, dict) and isinstance(config.get(key), dict):
+            merged[key] = _overridden(config[key], value)
+        elif value is not None or (config and key not in config):
+            merged[key] = value
+    return merged
+
+
+def _typed(model: type[Model], document: Any, where: str) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc']))} "
+            + ("is not a setting" if fault["type"] == "extra_forbidden" else f"is wrong: {fault['msg']}")
+            for fault in error.errors()
+        )
+        raise InputError(f"{where}: {'; '.join(faults)}") from error

@@ -1,0 +1,70 @@
+"""The typed shapes of params.yaml and of a composed config."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, StringConstraints
+
+from skysea.pipeline.report_settings import ReportSettings
+from skysea.pipeline.targets import Node
+
+# Names become folders and parts of commands.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+Overrides = dict[str, Any] | None
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class PaperParams(_Strict):
+    source: str | None = None
+    ingest: Overrides = None
+    preprocess: Overrides = None
+    train: Overrides = None
+    evaluate: Overrides = None
+
+
+class RunParams(_Strict):
+    paper: Name
+    model: Name
+    label: str | None = None
+    tables: list[Name] = []
+    profiles: list[Name] | None = None
+    seeds: PositiveInt | None = None
+    network: Overrides = None
+    train: Overrides = None
+    evaluate: Overrides = None
+
+
+class Params(_Strict):
+    profile: Name
+    seeds: PositiveInt | None = None
+    papers: Annotated[dict[Name, PaperParams], Field(min_length=1)]
+    runs: Annotated[dict[Name, RunParams], Field(min_length=1)]
+
+
+class Profile(_Strict):
+    source: Literal["simulated", "public"]
+    seeds: PositiveInt
+    scores_mean_something: bool
+
+
+class Source(_Strict):
+    kind: Literal["simulated", "public", "folder"]
+    measured_on: str
+    credit: str
+    watch: list[str] = []
+    """Files and folders whose change reruns `ingest`."""
+
+
+class Config(_Strict):
+    profile: Profile
+    source: Source
+    ingest: Node
+    preprocess: Node
+    network: Node
+    train: Node | None = None
+    """Absent for classical models, which tune themselves."""
+    load: Node
+    evaluate: Node
+    report: ReportSettings

@@ -1,0 +1,145 @@
+"""A paper's tables, computed from the records of its runs."""
+
+import math
+import re
+import statistics
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from skysea.pipeline.intervals import Estimate, estimates, interval, judge
+from skysea.pipeline.report_settings import ReportSettings
+from skysea.pipeline.targets import build
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    caption: str
+    values: list[dict[str, Any]]
+    """Rows of plain numbers, for CSV."""
+    cells: list[dict[str, str]]
+    """The same rows as people read them, by heading."""
+
+    def markdown(self) -> str:
+        headings = list(self.cells[0])
+        rows = [headings, ["---"] * len(headings), *(row.values() for row in self.cells)]
+        lines = ["| " + " | ".join(map(_markdown_text, row)) + " |" for row in rows]
+        return "\n".join([f"### {self.title}", "", *lines, "", _markdown_text(self.caption), ""])
+
+
+class Results:
+    """A report's plan with the records of its runs: all that its tables need."""
+
+    def __init__(self, document: dict[str, Any]) -> None:
+        self.document = document
+        self.paper: str = document["paper"]
+        self.profile: str = document["profile"]
+        self.settings = ReportSettings.model_validate(document["report"])
+        self.records: dict[str, list[dict[str, Any]]] = document["records"]
+        self.labels: dict[str, str] = {row["run"]: row["label"] for row in document["rows"]}
+        self.source: dict[str, str] = next(iter(self.records.values()))[0]["source"]
+        self.is_simulated = self.source["kind"] == "simulated"
+
+    @cached_property
+    def estimates(self) -> dict[str, dict[str, Estimate]]:
+        scores = partial(build, self.settings.scores)
+        return {run: estimates(records, scores) for run, records in self.records.items()}
+
+    @property
+    def caption(self) -> str:
+        text = f"Measured on {self.source['measured_on']}, in the {self.profile} profile."
+        if self.is_simulated:
+            text += " This is not a reproduction of the paper."
+        if not self.document["scores_mean_something"]:
+            text += " These scores mean nothing: the profile only shows that every stage runs."
+        return text
+
+    def tables(self) -> list[Table]:
+        tables = [*map(self._scores_table, self.settings.tables), self._claims_table()]
+        return [table for table in tables if table.values]
+
+    def metrics(self) -> dict[str, dict[str, float]]:
+        """Each run's mean scores, leaving out those that have no value."""
+        return {
+            run: {name: round(estimate.value, 5) for name, estimate in scores.items() if not math.isnan(estimate.value)}
+            for run, scores in self.estimates.items()
+        }
+
+    def headlines(self) -> str:
+        metric = self.settings.headline
+        lines = [f"  {self.estimates[run][metric].value:.3f}  {label}" for run, label in self.labels.items()]
+        return "\n".join([f"{self.settings.title}: {self.settings.metrics[metric]}", *lines, self.caption])
+
+    def _scores_table(self, name: str) -> Table:
+        table = self.settings.tables[name]
+        runs = [row["run"] for row in self.document["rows"] if name in row["tables"]]
+        published = {} if self.is_simulated else self.settings.published
+        values, cells = [], []
+        for run in runs:
+            records = self.records[run]
+            row: dict[str, Any] = {"run": run, "method": _csv_text(self.labels[run])}
+            shown = {"Method": self.labels[run]}
+            for metric in table.metrics:
+                estimate, heading = self.estimates[run][metric], self.settings.metrics[metric]
+                low, high = interval(estimate.draws)
+                row |= {metric: _number(estimate.value), f"{metric}_low": _number(low), f"{metric}_high": _number(high)}
+                digits = 4 if low > 0.95 else 3
+                shown[heading] = _with_interval(estimate.value, low, high, f".{digits}f")
+                if any(metric in published.get(other, {}) for other in runs):
+                    row[f"{metric}_published"] = value = published.get(run, {}).get(metric)
+                    shown[f"Published {heading}"] = "" if value is None else str(value)
+            parameters, latency = records[0]["parameters"], statistics.median(r["latency_ms"] for r in records)
+            groups, seeds = len(records[0]["counts"]), len(records)
+            row |= {"parameters": parameters, "latency_ms": round(latency, 1), "groups": groups, "seeds": seeds}
+            shown |= {
+                "Parameters": f"{parameters:,}",
+                "ms": f"{latency:.0f}",
+                "Groups": f"{groups}",
+                "Seeds": f"{seeds}",
+            }
+            values.append(row | {"measured_on": self.caption})
+            cells.append(shown)
+        method = "Means over seeds, with 95% bootstrap intervals over test groups; ms is one frame on one core."
+        return Table(name, table.title, f"{self.caption} {method} {table.note}".strip(), values, cells)
+
+    def _claims_table(self) -> Table:
+        values, cells = [], []
+        for claim in self.settings.claims:
+            if not {claim.better, claim.than} <= self.records.keys():
+                continue
+            result = judge(*(self.estimates[run][claim.metric] for run in (claim.better, claim.than)))
+            if not self.document["scores_mean_something"]:
+                result = replace(result, verdict="inconclusive", reason="these scores mean nothing")
+            whose, (low, high) = "ours" if claim.ours else "the paper's", result.interval
+            values.append(
+                {"claim": claim.text, "whose": whose, "better": claim.better, "than": claim.than}
+                | {"metric": claim.metric, "difference": _number(result.difference)}
+                | {"difference_low": _number(low), "difference_high": _number(high)}
+                | {"verdict": result.verdict, "reason": result.reason, "measured_on": self.caption}
+            )
+            cells.append(
+                {"Claim": claim.text, "Whose": whose, "Metric": self.settings.metrics[claim.metric]}
+                | {"Difference": _with_interval(result.difference, low, high, "+.4f")}
+                | {"Verdict": result.verdict + (" (in simulation)" if self.is_simulated else ""), "Why": result.reason}
+            )
+        method = "Differences are paired by test group, with 95% bootstrap intervals."
+        return Table("claims", "Claims", f"{self.caption} {method}", values, cells)
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else round(value, 5)
+
+
+def _with_interval(value: float, low: float, high: float, form: str) -> str:
+    return "n/a" if math.isnan(value) else f"{value:{form}} ({low:{form}} to {high:{form}})"
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"([\\|<>*\[\]`])", r"\\\1", " ".join(text.split()))
+
+
+def _csv_text(text: str) -> str:
+    """A leading space keeps a spreadsheet from reading a label such as "+ attention" as a formula."""
+    return f" {text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,140 @@
+"""The one training loop: seeded, resumable, and on CPU, CUDA or MPS."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, Protocol
+
+import numpy as np
+import torch
+from lightning_fabric import Fabric
+from pydantic import Field, NonNegativeFloat, PositiveInt
+from torch import nn
+from tqdm import trange
+
+from skysea.errors import InputError
+
+Batch = tuple[torch.Tensor, ...]
+Curve = list[dict[str, float]]
+_WARM_UP_STEPS = 30
+
+
+class Task(Protocol):
+    def batches(self, data: Path) -> Callable[[int, np.random.Generator], Batch]:
+        """A function that draws a batch of the given size from the training split."""
+
+    def loss(self, network: nn.Module, batch: Batch) -> torch.Tensor: ...
+
+    def validate(self, network: nn.Module, data: Path) -> float:
+        """A score on the validation split; higher is better."""
+
+
+@dataclass
+class Progress:
+    """All that a checkpoint holds beside the network and the optimiser."""
+
+    curve: Curve = field(default_factory=list)
+    weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    score: float = -math.inf
+    flat_epochs: int = 0
+    halvings: int = 0
+    seconds: float = 0.0
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Trainer:
+    task: Task
+    learning_rate: Annotated[float, Field(gt=0, allow_inf_nan=False)]
+    batch_size: PositiveInt
+    epochs: PositiveInt
+    steps_per_epoch: PositiveInt
+    schedule: Literal["plateau", "cosine"]
+    halve_after: PositiveInt | None = None
+    stop_after: PositiveInt | None = None
+    weight_decay: NonNegativeFloat = 0.0
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    precision: Literal["32-true", "16-mixed", "bf16-mixed"] = "32-true"
+
+    def fit(
+        self,
+        make_network: Callable[[], nn.Module],
+        data: Path,
+        seed: int,
+        checkpoint: Path,
+        on_epoch: Callable[[Curve], None],
+    ) -> Progress:
+        """Train, or go on from `checkpoint`. The result holds the best epoch's weights."""
+        logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
+        fabric = Fabric(accelerator=self.device, devices=1, precision=self.precision)
+        torch.manual_seed(seed)
+        torch.set_flush_denormal(True)  # Saturated sigmoids otherwise slow a CPU severalfold.
+        network = make_network()
+        if fabric.device.type != "mps":
+            network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network = fabric.to_device(network)
+        adam = torch.optim.AdamW(network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        module, optimiser = fabric.setup(network, adam)
+
+        progress = Progress(device=fabric.device.type)
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+            network.load_state_dict(saved["network"])
+            adam.load_state_dict(saved["optimiser"])
+            progress = Progress(**saved["progress"])
+            print(f"Resuming after epoch {len(progress.curve)}")
+
+        draw = self.task.batches(data)
+        while len(progress.curve) < self.epochs and progress.flat_epochs != self.stop_after:
+            epoch, started = len(progress.curve), time.perf_counter()
+            # Seeding each epoch afresh makes a resumed training equal to an unbroken one.
+            rng = np.random.default_rng([seed, epoch])
+            torch.manual_seed(int(rng.integers(2**62)))
+            module.train()
+            total, first = 0.0, epoch * self.steps_per_epoch
+            title = f"epoch {epoch + 1}/{self.epochs}"
+            for step in trange(first, first + self.steps_per_epoch, desc=title, leave=False, disable=None):
+                adam.param_groups[0]["lr"] = rate = self._rate(step, progress.halvings)
+                loss = self.task.loss(module, fabric.to_device(draw(self.batch_size, rng)))
+                optimiser.zero_grad()
+                fabric.backward(loss)
+                optimiser.step()
+                total += loss.item()
+                if not math.isfinite(total):
+                    raise InputError(f"training diverged at step {step}; lower train.learning_rate")
+
+            score = self.task.validate(module.eval(), data)
+            loss_mean = total / self.steps_per_epoch
+            progress.curve.append({"step": step + 1, "loss": loss_mean, "validation": score, "learning_rate": rate})
+            self._judge(progress, score, network)
+            progress.seconds += time.perf_counter() - started
+            state = {"network": network.state_dict(), "optimiser": adam.state_dict(), "progress": vars(progress)}
+            _save_whole(checkpoint, state)
+            print(f"{title}: loss {loss_mean:.4f}, validation {score:.4f}", flush=True)
+            on_epoch(progress.curve)
+        return progress
+
+    def _rate(self, step: int, halvings: int) -> float:
+        if self.schedule == "plateau":
+            return self.learning_rate / 2**halvings
+        cosine = (1 + math.cos(math.pi * step / (self.epochs * self.steps_per_epoch))) / 2
+        return self.learning_rate * min((step + 1) / _WARM_UP_STEPS, cosine)
+
+    def _judge(self, progress: Progress, score: float, network: nn.Module) -> None:
+        # While the score is still zero the network has yet to start, and is not on a plateau.
+        if score > progress.score or score == progress.score == 0:
+            progress.score, progress.flat_epochs = score, 0
+            progress.weights = {name: value.cpu().contiguous().clone() for name, value in network.state_dict().items()}
+            return
+        progress.flat_epochs += 1
+        if self.halve_after and progress.flat_epochs % self.halve_after == 0:
+            progress.halvings += 1
+
+
+def _save_whole(path: Path, state: dict[str, Any]) -> None:
+    partial = path.with_suffix(".partial")
+    torch.save(state, partial)
+    partial.replace(path)

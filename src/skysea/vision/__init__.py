@@ -1,0 +1,1 @@
+"""What subjects share: images, labels, augmentation, common networks and metrics."""

@@ -1,0 +1,87 @@
+"""Grey images from FITS, JPEG, PNG and TIFF files, at their full bit depth."""
+
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from skysea.errors import InputError
+
+FITS_SUFFIXES = tuple(f".{base}{zip_}" for base in ("fits", "fit", "fts") for zip_ in ("", ".gz", ".fz"))
+IMAGE_SUFFIXES = (*FITS_SUFFIXES, ".fz", ".jpg", ".jpeg", ".png", ".tif", ".tiff")
+MAX_PIXELS = 80_000_000
+
+
+@dataclass(frozen=True)
+class GreyImage:
+    """Pixels in the file's own row order. `header` is empty unless the file is FITS."""
+
+    pixels: np.ndarray
+    header: dict[str, Any] = field(default_factory=dict)
+
+
+def stem(path: Path) -> str:
+    """The file's name without its suffix, so that `a.fits.gz` gives `a`."""
+    for suffix in IMAGE_SUFFIXES:
+        if path.name.lower().endswith(suffix):
+            return path.name[: -len(suffix)]
+    return path.stem
+
+
+def read_image(path: Path) -> GreyImage:
+    try:
+        if path.name.lower().endswith((*FITS_SUFFIXES, ".fz")):
+            return _read_fits(path)
+        return GreyImage(read_picture(path))
+    except InputError:
+        raise
+    except Exception as error:  # Decoders raise many kinds of error on damaged files.
+        raise InputError(f"not a readable image: {error}") from error
+
+
+def read_picture(path: Path, flags: int = cv2.IMREAD_ANYDEPTH) -> np.ndarray:
+    """A JPEG, PNG or TIFF file, turned upright by its EXIF tag."""
+    with warnings.catch_warnings(action="ignore"), Image.open(path) as picture:
+        _check_size(picture.size)
+        if getattr(picture, "n_frames", 1) > 1 and picture.format == "TIFF":
+            raise InputError("the TIFF file holds several pages; save one image in each file")
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+    if pixels is None:
+        raise InputError("the picture is damaged or cut short")
+    return pixels
+
+
+def write_picture(path: Path, pixels: np.ndarray) -> None:
+    """Save grey or BGR pixels in the format that the suffix names."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+
+
+def _read_fits(path: Path) -> GreyImage:
+    from astropy.io import fits
+
+    with warnings.catch_warnings(action="ignore"), fits.open(path, memmap=False) as hdus:
+        for hdu in hdus:
+            if not hdu.is_image or len(hdu.shape) < 2:
+                continue
+            if sum(length > 1 for length in hdu.shape) != 2:
+                raise InputError(f"the FITS data has shape {hdu.shape}; save one 2-D image in each file")
+            _check_size(hdu.shape)
+            header = {}
+            for unit in (hdus[0], hdu):
+                unit.verify("silentfix+ignore")  # Old archives are full of non-standard cards.
+                header.update(unit.header.items())
+            try:
+                return GreyImage(np.squeeze(hdu.data).astype(np.float32), header)
+            except (TypeError, ValueError) as error:
+                raise InputError("the FITS data is damaged or cut short") from error
+    raise InputError("the FITS file holds no image, or is cut short")
+
+
+def _check_size(shape: tuple[int, ...]) -> None:
+    if np.prod(shape, dtype=float) > MAX_PIXELS:
+        raise InputError(f"{' x '.join(map(str, shape))} pixels is over the limit of {MAX_PIXELS:,}")

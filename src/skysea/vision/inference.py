@@ -1,0 +1,45 @@
+"""A trained mask network, made ready to run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import nn
+
+from skysea.vision.segmentation import predict
+
+
+class MaskNetwork:
+    def __init__(self, network: nn.Module, weights: dict[str, np.ndarray]) -> None:
+        network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+        self.parameter_count = sum(parameter.numel() for parameter in network.parameters())
+        fold_batch_norms(network.eval())
+        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def __call__(self, frame: np.ndarray) -> np.ndarray:
+        return predict(self.network, frame)
+
+    @contextmanager
+    def on_one_core(self) -> Iterator[None]:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        self.network.cpu()
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+            self.network.to(self.device)
+
+
+def fold_batch_norms(network: nn.Module) -> None:
+    """Merge each normalisation into the convolution before it. For inference only."""
+    for module in network.modules():
+        if not isinstance(module, nn.Sequential):
+            continue
+        for index in range(1, len(module)):
+            convolution, norm = module[index - 1], module[index]
+            if isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+                module[index - 1] = nn.utils.fuse_conv_bn_eval(convolution, norm)
+                module[index] = nn.Identity()

@@ -1,0 +1,28 @@
+"""The index that every data folder of the pipeline carries."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from skysea.files import read_csv, write_csv
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`image` and `label` are relative to the folder. Samples of one group share a split."""
+
+    name: str
+    group: str
+    split: str
+    image: str
+    label: str
+
+
+def write_index(folder: Path, samples: Iterable[Sample]) -> None:
+    write_csv(folder / "index.csv", [field.name for field in fields(Sample)], map(asdict, samples))
+
+
+def read_index(folder: Path, split: str | None = None) -> list[Sample]:
+    return [Sample(**row) for row in read_csv(folder / "index.csv") if split in (None, row["split"])]

@@ -1,0 +1,50 @@
+"""Which groups train, validate and test."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from skysea.errors import InputError
+from skysea.files import digest, read_csv
+from skysea.vision.samples import SPLITS
+
+_TEST_SHARE, _VAL_SHARE = 0.2, 0.15
+
+
+def split_groups(groups: Iterable[str]) -> dict[str, str]:
+    """Each group's name alone decides its split, so added groups never move old ones.
+
+    Only a set so small that a split stays empty borrows a group from the largest split.
+    """
+    draws = {group: int(digest(group), 16) / 16**16 for group in groups}
+    if len(draws) < len(SPLITS):
+        raise InputError(f"training, validation and test need 3 independent groups; found {len(draws)}")
+    members: dict[str, list[str]] = {split: [] for split in SPLITS}
+    for group in sorted(draws, key=draws.__getitem__):
+        draw = draws[group]
+        members["test" if draw < _TEST_SHARE else "val" if draw < _TEST_SHARE + _VAL_SHARE else "train"].append(group)
+    for held in members.values():
+        if not held:
+            held.append(max(members.values(), key=len).pop(0))
+    return {group: split for split, held in members.items() for group in held}
+
+
+def read_split_file(path: Path) -> dict[str, tuple[str, str]]:
+    """Image name to (group, split), from the columns `image`, `group` and, optionally, `split`."""
+    rows = read_csv(path)
+    if not rows or not {"image", "group"} <= rows[0].keys():
+        raise InputError(f"{path} must start with the comma-separated columns image, group and, optionally, split")
+    groups: dict[str, str] = {}
+    splits: dict[str, str] = {}
+    for row in rows:
+        image, group, split = row["image"].replace("\\", "/"), row["group"], row.get("split", "").lower()
+        if not group:
+            raise InputError(f"{path}: {image} has no group")
+        if "split" in row and split not in SPLITS:
+            raise InputError(f"{path}: the split of {image} is {split!r}; use train, val or test")
+        if groups.setdefault(image, group) != group:
+            raise InputError(f"{path}: {image} is in two groups")
+        if splits.setdefault(group, split) != split:
+            raise InputError(f"{path}: group {group} is in both {splits[group]} and {split}")
+    if "split" not in rows[0]:
+        splits = split_groups(splits)
+    return {image: (group, splits[group]) for image, group in groups.items()}
