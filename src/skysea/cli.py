@@ -1,5 +1,6 @@
 """The `skysea` command. Each command imports what it needs, so that `--help` is quick."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -92,8 +93,9 @@ def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
         if frame["status"] != "ok":
             typer.echo(f"{frame['status']}: {frame['source']}: {frame['message']}", err=True)
     done = sum(frame["status"] == "ok" for frame in catalogue.frames)
-    typer.echo(f"{len(catalogue.objects)} {noun} in {done} of {len(catalogue.frames)} frames, written to {out}")
-    if any(frame["message"] for frame in catalogue.frames if frame["status"] == "ok"):
-        typer.echo("See the messages in frames.csv for what was assumed.")
+    typer.echo(f"{len(catalogue.objects)} {noun} from {done} of {len(catalogue.frames)} frames, written to {out}")
+    messages = (frame["message"] for frame in catalogue.frames if frame["status"] == "ok")
+    for note, count in Counter(note for text in messages for note in text.split("; ") if note).most_common(6):
+        typer.echo(f"  in {count} of the frames: {note}")
     if catalogue.failed:
         raise typer.Exit(1)

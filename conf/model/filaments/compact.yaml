@@ -7,11 +7,12 @@ network:
 train:
   _target_: skysea.pipeline.training.Trainer
   learning_rate: 1.0e-2
-  weight_decay: 0.01
+  weight_decay: 0.05
   batch_size: 16
   epochs: 20
   steps_per_epoch: 500
-  schedule: cosine
+  warm_up_steps: 30
+  cool_down_steps: 9000
   device: auto
   precision: 32-true
   task:
@@ -19,8 +20,9 @@ train:
     crop_px: 64
     dice_smooth: 0.001
     cross_entropy_weight: 1.0
-    on_objects: 0.5
-    on_distractors: 0.2
+    on_objects: 0.6
+    on_distractors: 0.12
+    upright_finish: 0.25
     augmentation:
       _target_: skysea.vision.augment.Augmentation
       rotate: 0.3
@@ -33,6 +35,6 @@ train:
 
 scale:
   smoke:
-    train: {epochs: 1/10, steps_per_epoch: 1/100, task: {crop_px: 1/2}}
+    train: {epochs: 1/10, steps_per_epoch: 1/100, warm_up_steps: 1/10, cool_down_steps: 1/1000, task: {crop_px: 1/2}}
   quick:
-    train: {epochs: 1/5, steps_per_epoch: 1/5}
+    train: {epochs: 1/5, steps_per_epoch: 1/5, cool_down_steps: 1/25}

@@ -6,7 +6,7 @@ train:
   batch_size: 2
   epochs: 200
   steps_per_epoch: 300
-  schedule: plateau
+  cool_down_steps: 1200  # ours: it matters only to schedules too short to reach a plateau
   halve_after: 3
   stop_after: 10
   device: auto
@@ -22,11 +22,11 @@ train:
       _target_: skysea.vision.augment.Augmentation
       rotate: 0.25
 
-# Short schedules need a higher rate, and less patience before it is halved.
+# Short schedules need a higher rate.
 scale:
   smoke:
-    train: {learning_rate: 50, batch_size: 2, epochs: 1/100, steps_per_epoch: 1/100, task: {crop_px: 1/16}}
+    train: {learning_rate: 50, batch_size: 2, epochs: 1/100, steps_per_epoch: 1/100, cool_down_steps: 1/600, task: {crop_px: 1/16}}
   quick:
-    train: {learning_rate: 50, batch_size: 8, epochs: 1/50, steps_per_epoch: 1/5, halve_after: 1/3, task: {crop_px: 1/16}}
+    train: {learning_rate: 50, batch_size: 4, epochs: 1/50, steps_per_epoch: 1/4, cool_down_steps: 1/6, task: {crop_px: 1/8}}
   laptop:
-    train: {learning_rate: 50, batch_size: 4, epochs: 1/20, steps_per_epoch: 2/3, halve_after: 1/3, task: {crop_px: 1/8}}
+    train: {learning_rate: 50, batch_size: 4, epochs: 1/40, steps_per_epoch: 6/5, task: {crop_px: 1/8}}

@@ -31,7 +31,7 @@ def observation_time(name: str, header: Mapping[str, Any]) -> tuple[datetime | N
         return time, "took the file name's time as UTC"
     for text in [*stamps, name]:
         if day := _first(_DATE + r"(?!\d)", text):
-            return day.replace(hour=12), "only the date is known; assumed 12:00 UTC"
+            return day.replace(hour=12), "assumed 12:00 UTC, as only the date is known"
     return None, ""
 
 

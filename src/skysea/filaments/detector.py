@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from skysea.catalogue.times import as_utc, observation_time
 from skysea.errors import InputError
 from skysea.filaments.ephemeris import ephemeris
-from skysea.filaments.measure import measure
+from skysea.filaments.measure import bridged, measure
 from skysea.filaments.models import find_model, load_model
 from skysea.filaments.orientation import Orientation
 from skysea.filaments.preprocess import Frame, Preprocessing
@@ -110,7 +110,7 @@ class FilamentDetector:
         disk = frame.window.disk_in_frame(frame.disk)
         fraction = min(1.0, np.count_nonzero(usable) / (np.pi * disk.radius**2))
         if np.count_nonzero(frame.seen & ~usable) > 0.02 * np.count_nonzero(frame.seen):
-            notes.append("cloud or uneven light hides part of the disk")
+            notes.append("cloud or uneven light hides part of the disk, and may hide faint filaments elsewhere")
         blank = np.zeros(usable.shape, np.float32)
         notes = [note for note in notes if note]
         detection = Detection(
@@ -126,7 +126,9 @@ class FilamentDetector:
     def _list_filaments(self, detection: Detection, usable: np.ndarray) -> None:
         window, probability = detection.frame.window, detection.probability
         disk = window.disk_in_frame(detection.frame.disk)
-        count, regions, boxes, _ = cv2.connectedComponentsWithStats((probability > self.threshold).view(np.uint8))
+        found = probability > self.threshold
+        count, regions, boxes, _ = cv2.connectedComponentsWithStats(bridged(found))
+        regions *= found
         at_edge = cv2.dilate((~usable).view(np.uint8), np.ones((5, 5), np.uint8))
         l0 = ephemeris(detection.time).l0_deg if detection.time else None
         for number in range(1, count):

@@ -1,4 +1,4 @@
-"""The Sun as seen from the Earth (Meeus, Astronomical Algorithms, chapters 25 and 29), to about 0.02°."""
+"""The Sun as seen from the Earth (Meeus, Astronomical Algorithms, chapters 25 and 29), to within 0.05°."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

@@ -29,6 +29,7 @@ def flatten(image: np.ndarray, disk: Disk) -> FlatDisk:
     profile = limb_darkening_profile(image, disk, radii)
     quiet_sun = np.interp(distance, radii, profile).astype(np.float32)
     seen = np.isfinite(image) & (distance < disk.radius - 1)
+    _check_has_detail(image[::3, ::3][seen[::3, ::3]])
     residual = np.where(seen, image - quiet_sun, np.float32(0))
 
     # Where the profile plunges, a wobble of the limb would pass for a filament.
@@ -83,10 +84,12 @@ def _texture(residual: np.ndarray, seen: np.ndarray, disk: Disk) -> float:
     fine = cv2.GaussianBlur(residual, (0, 0), max(scale, 0.5))
     window = 2 * round(8 * scale) + 1
     band = (fine - cv2.blur(fine, (window, window)))[::3, ::3][seen[::3, ::3]]
-    spread = _MAD_TO_SIGMA * float(np.median(np.abs(band))) if band.size else 0.0
-    if spread == 0:
+    return max(_MAD_TO_SIGMA * float(np.median(np.abs(band))), 1e-30)
+
+
+def _check_has_detail(values: np.ndarray) -> None:
+    if values.size == 0 or np.isclose(values, np.median(values), rtol=1e-6, atol=0).mean() > 0.5:
         raise InputError("the disk is featureless: it is saturated, or not an image of the Sun")
-    return spread
 
 
 def _sky_level(image: np.ndarray, distance: np.ndarray, disk: Disk) -> float:

@@ -21,7 +21,7 @@ from skysea.vision.raw_masks import add_sample
 from skysea.vision.samples import Sample
 from skysea.vision.splits import read_split_file, split_groups
 
-_SAME_SUN_CORRELATION = 0.5
+_SAME_SUN_CORRELATION = 0.3  # Unrelated BBSO frames reach 0.21.
 
 
 def read_folder(out: Path, /, folder: str, group_days: PositiveInt, labels: list[str] | None) -> list[Sample]:
@@ -37,7 +37,7 @@ def read_folder(out: Path, /, folder: str, group_days: PositiveInt, labels: list
         if (shape := _mask(label, labels).shape) != grey.pixels.shape:
             raise InputError(f"{image} has {grey.pixels.shape} pixels, but {label} has {shape}")
         time = observation_time(image.name, grey.header)[0]
-        days.append(time and date.fromordinal((time.toordinal() - 1) // group_days * group_days + 1).isoformat())
+        days.append(str(date.fromordinal(time.toordinal() // group_days * group_days)) if time else None)
     _check_names([label for label in pairs.values() if _is_labelme(label)], labels)
 
     names = [image.relative_to(root).with_name(stem(image)).as_posix() for image in pairs]

@@ -23,8 +23,13 @@ class Shape:
     """Surface points from end to end."""
 
 
+def bridged(mask: np.ndarray) -> np.ndarray:
+    """Filaments break into pieces. Growing the mask joins those up to 4 px apart: 11 Mm in a 512 px frame."""
+    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+
+
 def measure(xy: np.ndarray, disk: Disk, view: View) -> Shape:
-    """`xy` lists the pixels of one connected filament."""
+    """`xy` lists the pixels of one filament, whose pieces `bridged` joins."""
     points = view.to_surface(disk, xy)
     areas = view.pixel_areas_mm2(disk, points)
     centre = areas @ points
@@ -41,18 +46,19 @@ def tilt_deg(points: np.ndarray, areas: np.ndarray, centre: np.ndarray) -> float
 
 def spine_pixels(xy: np.ndarray) -> np.ndarray:
     """The path along the middle between the two ends that are furthest apart, so barbs do not count."""
-    origin = xy.min(axis=0) - 1
+    origin = xy.min(axis=0) - 2
     columns, rows = (xy - origin).T
-    body = np.zeros((rows.max() + 2, columns.max() + 2), np.uint8)
+    body = np.zeros((rows.max() + 3, columns.max() + 3), np.uint8)
     body[rows, columns] = 1
-    walker = MCP_Geometric(np.where(body, 1.0, -1.0))
+    detour = np.where(bridged(body), 3.0, -1.0)  # Gaps can be crossed at a price; negative costs cannot.
+    walker = MCP_Geometric(np.where(body, 1.0, detour))
     ends = [(rows[0], columns[0])]
     for _ in range(2):
         furthest = walker.find_costs(ends[-1:])[0][rows, columns].argmax()
         ends.append((rows[furthest], columns[furthest]))
 
     depth = cv2.distanceTransform(body, cv2.DIST_L2, 5).astype(float)
-    walker = MCP_Geometric(np.where(body, 1 / np.maximum(depth, 1) ** 2, -1.0))
+    walker = MCP_Geometric(np.where(body, 1 / np.maximum(depth, 1) ** 2, detour))
     walker.find_costs([ends[1]], [ends[2]])
     path = np.array(walker.traceback(ends[2]), float)[:, ::-1] + origin
     if len(path) < 2:

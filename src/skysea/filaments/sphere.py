@@ -80,8 +80,8 @@ def west_and_north(point: np.ndarray) -> np.ndarray:
 
 
 def rotated(points: np.ndarray, days: float) -> np.ndarray:
-    """Points carried by the differential rotation of magnetic features (Snodgrass 1983), seen from the Earth."""
+    """Points carried by the differential rotation of magnetic features (Howard et al. 1990), seen from the Earth."""
     lat, lon = lat_lon(points)
     sine_squared = points[..., 1] ** 2
-    sidereal = 14.366 - 2.297 * sine_squared - 1.624 * sine_squared**2
+    sidereal = 14.326 - 2.119 * sine_squared - 1.832 * sine_squared**2
     return from_lat_lon(lat, lon + (sidereal - 0.9856) * days)

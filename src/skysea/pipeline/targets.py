@@ -9,7 +9,7 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 
 from skysea.errors import InputError
 
@@ -51,6 +51,8 @@ def check(node: Node, where: str) -> None:
         elif settable[key].annotation is not inspect.Parameter.empty:
             try:
                 TypeAdapter(settable[key].annotation).validate_python(value, strict=True)
+            except PydanticSchemaGenerationError as error:
+                raise InputError(f"{where}.{key} is {value!r}, but must be a node with a {TARGET}") from error
             except ValidationError as error:
                 raise InputError(f"{where}.{key} is {value!r}: {error.errors()[0]['msg']}") from error
     for name, parameter in settable.items():

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Protocol
 import numpy as np
 import torch
 from lightning_fabric import Fabric
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import nn
 from tqdm import trange
 
@@ -19,12 +19,11 @@ from skysea.errors import InputError
 
 Batch = tuple[torch.Tensor, ...]
 Curve = list[dict[str, float]]
-_WARM_UP_STEPS = 30
 
 
 class Task(Protocol):
-    def batches(self, data: Path) -> Callable[[int, np.random.Generator], Batch]:
-        """A function that draws a batch of the given size from the training split."""
+    def batches(self, data: Path) -> Callable[[int, float, np.random.Generator], Batch]:
+        """A function that draws a training batch, given its size and the share of the schedule that is done."""
 
     def loss(self, network: nn.Module, batch: Batch) -> torch.Tensor: ...
 
@@ -52,8 +51,11 @@ class Trainer:
     batch_size: PositiveInt
     epochs: PositiveInt
     steps_per_epoch: PositiveInt
-    schedule: Literal["plateau", "cosine"]
+    warm_up_steps: NonNegativeInt = 0
+    cool_down_steps: NonNegativeInt = 0
+    """The rate falls evenly to zero over this many of the last steps."""
     halve_after: PositiveInt | None = None
+    """Epochs without a better validation score, as is `stop_after`."""
     stop_after: PositiveInt | None = None
     weight_decay: NonNegativeFloat = 0.0
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
@@ -74,7 +76,7 @@ class Trainer:
         torch.set_flush_denormal(True)  # Saturated sigmoids otherwise slow a CPU severalfold.
         network = make_network()
         if fabric.device.type != "mps":
-            network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            network.to(memory_format=torch.channels_last)
         network = fabric.to_device(network)
         adam = torch.optim.AdamW(network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
         module, optimiser = fabric.setup(network, adam)
@@ -98,7 +100,8 @@ class Trainer:
             title = f"epoch {epoch + 1}/{self.epochs}"
             for step in trange(first, first + self.steps_per_epoch, desc=title, leave=False, disable=None):
                 adam.param_groups[0]["lr"] = rate = self._rate(step, progress.halvings)
-                loss = self.task.loss(module, fabric.to_device(draw(self.batch_size, rng)))
+                batch = draw(self.batch_size, step / (self.epochs * self.steps_per_epoch), rng)
+                loss = self.task.loss(module, fabric.to_device(batch))
                 optimiser.zero_grad()
                 fabric.backward(loss)
                 optimiser.step()
@@ -118,10 +121,9 @@ class Trainer:
         return progress
 
     def _rate(self, step: int, halvings: int) -> float:
-        if self.schedule == "plateau":
-            return self.learning_rate / 2**halvings
-        cosine = (1 + math.cos(math.pi * step / (self.epochs * self.steps_per_epoch))) / 2
-        return self.learning_rate * min((step + 1) / _WARM_UP_STEPS, cosine)
+        left = self.epochs * self.steps_per_epoch - step
+        ramp = min(1, (step + 1) / (self.warm_up_steps + 1), left / (self.cool_down_steps + 1))
+        return ramp * self.learning_rate / 2**halvings
 
     def _judge(self, progress: Progress, score: float, network: nn.Module) -> None:
         # While the score is still zero the network has yet to start, and is not on a plateau.

@@ -14,7 +14,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 @dataclass(frozen=True)
 class Augmentation:
-    """Flips, quarter turns and shifts always; the rest as set."""
+    """Flips and quarter turns, unless a crop is to be upright, and the rest as set."""
 
     rotate: Share = 0.0
     """The share of crops turned by any angle, and zoomed."""
@@ -28,14 +28,22 @@ class Augmentation:
     noise: NonNegativeFloat = 0.0
 
     def crop(
-        self, image: np.ndarray, mask: np.ndarray, centre: np.ndarray, side: int, rng: np.random.Generator
+        self,
+        image: np.ndarray,
+        mask: np.ndarray,
+        centre: np.ndarray,
+        side: int,
+        rng: np.random.Generator,
+        upright: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """An 8-bit frame's crop around `centre` (x, y), centred on zero, and each pixel's share of mask."""
-        angle, scale = rng.integers(4) * np.pi / 2, 1.0
+        angle, scale = int(rng.integers(4)) * np.pi / 2, 1.0
         if rng.random() < self.rotate:
             angle, scale = rng.uniform(0, 2 * np.pi), np.exp(rng.uniform(-self.zoom, self.zoom))
         cos, sin = np.cos(angle), np.sin(angle)
         linear = scale * np.array([[cos, -sin], [sin, cos]]) * (rng.choice([-1, 1]), 1)
+        if upright:
+            linear = np.eye(2)
         # Between pixels, so that quarter turns land on the grid and blur nothing.
         to_source = np.column_stack([linear, centre - 0.5 - linear.sum(1) * (side - 1) / 2])
         size, inverse = (side, side), cv2.WARP_INVERSE_MAP

@@ -32,7 +32,7 @@ def _chambolle(image: np.ndarray, weight: np.float32, tolerance: float, max_step
                 row[x] = source[x] + divergence
                 misfit += divergence * divergence
             row[width] = row[width - 1]
-            energy += misfit
+            energy += float(misfit)
         for y in range(height):
             row, below, across, down = result[y], result[min(y + 1, height - 1)], dual_x[y], dual_y[y + 1]
             variation = np.float32(0)
@@ -43,7 +43,7 @@ def _chambolle(image: np.ndarray, weight: np.float32, tolerance: float, max_step
                 damping = one / (one + shrink * slope)
                 across[x + 1] = (across[x + 1] - rate * slope_x) * damping
                 down[x] = (down[x] - rate * slope_y) * damping
-            energy += weight * variation
+            energy += float(weight * variation)
         if step == 0:
             first = energy
         elif abs(previous - energy) <= tolerance * first:

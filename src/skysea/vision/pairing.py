@@ -15,7 +15,8 @@ _LABEL_ENDING = re.compile(r"[-_.](mask|label)$")
 
 def pair_files(folder: Path) -> dict[Path, Path]:
     """Each image with its mask or Labelme file, which has its name and lies beside it or in a label folder."""
-    images, labels = defaultdict(list), defaultdict(list)
+    images: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+    labels: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for path in files_under(folder):
         is_json = path.suffix.lower() == ".json"
         if not is_json and not path.name.lower().endswith(IMAGE_SUFFIXES):

@@ -40,13 +40,15 @@ class Segmentation:
     """The share of crops placed on a labelled object."""
     on_distractors: Share = 0.0
     """The share of crops placed on something dark that has no label."""
+    upright_finish: Share = 0.0
+    """The last share of training, which has no flips or turns: labels are not quite symmetric under them."""
 
-    def batches(self, data: Path) -> Callable[[int, np.random.Generator], tuple[torch.Tensor, ...]]:
+    def batches(self, data: Path) -> Callable[[int, float, np.random.Generator], tuple[torch.Tensor, ...]]:
         pairs = read_pairs(data, "train")
         objects = [np.argwhere(mask)[:, ::-1] for _, mask in pairs]
         distractors = [_distractors(frame, mask) for frame, mask in pairs]
 
-        def crop(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        def crop(upright: bool, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
             index, draw = rng.integers(len(pairs)), rng.random()
             frame, mask = pairs[index]
             side = min(self.crop_px, len(frame))
@@ -56,10 +58,10 @@ class Segmentation:
             else:
                 margin = side * 9 // 20  # A crop may overhang the frame by a twentieth: the shift.
                 centre = rng.integers(margin, len(frame) - margin, 2)
-            return self.augmentation.crop(frame, mask, centre, side, rng)
+            return self.augmentation.crop(frame, mask, centre, side, rng, upright)
 
-        def batch(size: int, rng: np.random.Generator) -> tuple[torch.Tensor, ...]:
-            crops, masks = zip(*(crop(rng) for _ in range(size)), strict=True)
+        def batch(size: int, done: float, rng: np.random.Generator) -> tuple[torch.Tensor, ...]:
+            crops, masks = zip(*(crop(done >= 1 - self.upright_finish, rng) for _ in range(size)), strict=True)
             return torch.from_numpy(np.stack(crops))[:, None], torch.from_numpy(np.stack(masks))[:, None]
 
         return batch
