@@ -6,7 +6,7 @@ import pytest
 
 # Tests run two at a time; more threads than cores make torch crawl.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-os.environ["DVC_NO_ANALYTICS"] = "true"
+os.environ["DVC_NO_ANALYTICS"] = os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT"):
     os.environ.pop(name, None)
 

@@ -67,6 +67,14 @@ class Results:
             for run, scores in self.estimates.items()
         }
 
+    def markdown(self) -> str:
+        """Every table, then where the runs were made."""
+        records = [record for seeds in self.records.values() for record in seeds]
+        commits, hardware = (sorted({r["environment"][name] for r in records}) for name in ("commit", "hardware"))
+        minutes = sum(record.get("training_seconds", 0) for record in records) / 60
+        origin = f"Trained at commit {', '.join(commits)} on {', '.join(hardware)}, in {minutes:.0f} minutes in all.\n"
+        return "\n".join([*(table.markdown() for table in self.tables()), origin])
+
     def headlines(self) -> str:
         metric = self.settings.headline
         lines = [f"  {self.estimates[run][metric].value:.3f}  {label}" for run, label in self.labels.items()]

@@ -19,6 +19,7 @@ from skysea.pipeline.stage import state_folder, workspace
 from skysea.pipeline.tables import Results
 
 Record = dict[str, Any]
+_LONGEST_TAG = 8000
 
 
 class Tracker:
@@ -72,7 +73,7 @@ class Tracker:
         key = digest([keys, results.document["report"], results.document["rows"]])
         if not self._runs(f"tags.key = '{key}'"):
             tags = {"profile": results.profile, "source": results.source["kind"], "kind": "tables"}
-            tags["mlflow.note.content"] = "\n".join(table.markdown() for table in results.tables())
+            tags["mlflow.note.content"] = results.markdown()[:_LONGEST_TAG]
             run = self.client.create_run(self.experiment, tags=tags, run_name=f"tables ({results.profile})").info.run_id
             with tempfile.TemporaryDirectory() as scratch:
                 write_report(results, Path(scratch))

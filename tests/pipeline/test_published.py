@@ -1,0 +1,99 @@
+"""Tables and MLflow, from the committed run records alone."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from urllib.request import urlopen
+
+import pytest
+from mlflow import MlflowClient
+from typer.testing import CliRunner
+
+from skysea.cli import app
+from skysea.files import read_csv, read_json
+from skysea.pipeline.report import write_report
+from skysea.pipeline.tables import Results
+from skysea.pipeline.tracking import LiveCurves, Tracker
+
+
+@pytest.fixture
+def document(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return read_json(root / "results/laptop/filaments.json")
+
+
+def test_the_docs_show_what_the_records_say(root):
+    files = list(root.glob("results/*/*.json"))
+    assert files
+    for file in files:
+        assert Results(read_json(file)).markdown() in (root / "docs" / f"{file.stem}.md").read_text(encoding="utf-8")
+
+
+def test_tables_are_rebuilt_without_models(root, tmp_path):
+    result = CliRunner().invoke(app, ["report", str(root / "results/laptop/filaments.json"), "--out", str(tmp_path)])
+    assert result.exit_code == 0
+    rows = {row["run"]: row for row in read_csv(tmp_path / "filaments/ablation.csv")}
+    assert (rows["filaments_vnet"]["f1_published"], rows["filaments_vnet_inception"]["f1_published"]) == ("0.8168", "")
+    assert all(float(row["f1_low"]) < float(row["f1"]) < float(row["f1_high"]) for row in rows.values())
+    assert "real data with people&#39;s labels" in (tmp_path / "index.html").read_text()
+
+
+def test_a_simulated_score_never_stands_beside_a_published_one(document):
+    for records in document["records"].values():
+        records[0]["source"] |= {"kind": "simulated", "measured_on": "simulation"}
+    text = Results(document).markdown()
+    assert "0.8385" not in text
+    assert text.count("not a reproduction") == 4
+
+
+def test_a_users_label_stays_text(document, tmp_path):
+    document["rows"][0]["label"] = "=1|<script>"
+    write_report(Results(document), tmp_path)
+    assert "<script>" not in (tmp_path / "section.html").read_text()
+    assert r"=1\|\<script\>" in (tmp_path / "comparison.md").read_text()
+    assert ",=1" not in (tmp_path / "comparison.csv").read_text()
+
+
+@pytest.fixture
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def server(tmp_path, free_port, monkeypatch):
+    url = f"http://127.0.0.1:{free_port}"
+    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    command = [sys.executable, "-m", "mlflow", "server", "--port", str(free_port), "--workers", "1"]
+    with subprocess.Popen([*command, "--backend-store-uri", "sqlite:///server.db"], cwd=tmp_path) as process:
+        try:
+            for _ in range(240):
+                with suppress(OSError), urlopen(f"{url}/health"):
+                    break
+                time.sleep(0.5)
+            yield url
+        finally:
+            process.terminate()
+
+
+def test_records_fill_the_server_that_the_environment_names(document, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server)
+    for _ in range(2):
+        Tracker("filaments").log_results(Results(document))
+    client = MlflowClient(server)
+    runs = {run.info.run_name: run for run in client.search_runs([Tracker("filaments").experiment])}
+    assert len(client.search_runs([Tracker("filaments").experiment])) == 1 + sum(map(len, document["records"].values()))
+    assert runs["empty (laptop)"].data.metrics["test_accuracy"] > 0.99
+    assert "ablation.csv" in [file.path for file in client.list_artifacts(runs["tables (laptop)"].info.run_id)]
+    assert not (tmp_path / "mlflow.db").exists()
+
+
+def test_a_broken_tracking_store_does_not_stop_training(document, monkeypatch, capsys):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "nonsense://store")
+    curves = LiveCurves()
+    for _ in range(2):
+        curves(document["records"]["filaments_compact"][0])
+    assert capsys.readouterr().err.count("cannot write to MLflow") == 1
