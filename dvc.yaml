@@ -32,16 +32,30 @@ stages:
       outs:
         - data/${profile}/${key}/prepared
 
+  augment:
+    foreach: ${papers}
+    do:
+      cmd: >-
+        python stages/augment.py data/plan/augment/${key}.json
+        data/${profile}/${key}/prepared data/${profile}/${key}/augmented
+      deps:
+        - stages/augment.py
+        - data/plan/augment/${key}.json
+        - data/${profile}/${key}/prepared
+      outs:
+        - data/${profile}/${key}/augmented
+
   train:
     foreach: ${runs}
     do:
       cmd: >-
         python stages/train.py data/plan/train/${key}.json
-        data/${profile}/${item.paper}/prepared models/${profile}/${key}
+        data/${profile}/${item.paper}/prepared data/${profile}/${item.paper}/augmented models/${profile}/${key}
       deps:
         - stages/train.py
         - data/plan/train/${key}.json
         - data/${profile}/${item.paper}/prepared
+        - data/${profile}/${item.paper}/augmented
       outs:
         - models/${profile}/${key}
 

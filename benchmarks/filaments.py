@@ -19,7 +19,8 @@ from skysea.filaments.detector import FilamentDetector
 from skysea.filaments.vnet import VNet
 from skysea.vision.denoise import denoise_tv
 from skysea.vision.images import read_image
-from skysea.vision.inference import MaskNetwork
+from skysea.vision.inference import ReadyNetwork
+from skysea.vision.segmentation import predict
 
 DATA = Path(os.environ["SKYSEA_DATA"], "filaments")
 SMALL = DATA / "huairou/hsos_halph_fi_20150408_033729_73.png"
@@ -31,7 +32,7 @@ def main(scratch):
     detector = FilamentDetector()
     frame = detector(SMALL).frame.pixels
     vnet = VNet(16, 6, inception=True, attention=True, deep_supervision=True)
-    peer = MaskNetwork(vnet, {name: value.numpy() for name, value in vnet.state_dict().items()})
+    peer = ReadyNetwork(vnet, {name: value.numpy() for name, value in vnet.state_dict().items()}, predict)
     harness.compare("Network, 512 px", "paper-size V-Net", partial(peer, frame), partial(detector.model, frame))
 
     for path in (SMALL, LARGE[0]):

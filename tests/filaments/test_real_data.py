@@ -5,7 +5,8 @@ from skysea.errors import InputError
 from skysea.filaments.disk import find_disk
 from skysea.filaments.preprocess import Preprocessing
 from skysea.filaments.public import fetch_dataset
-from skysea.files import read_csv
+from skysea.files import read_csv, read_json
+from skysea.pipeline.tables import Results
 from skysea.vision.images import read_image, read_picture
 from skysea.vision.pixel_metrics import pooled_f1
 
@@ -50,8 +51,13 @@ def test_preprocessing_does_not_harm_the_papers_flat_disks(bbso):
     assert best_threshold(after) >= best_threshold(before)
 
 
-def test_the_shipped_model_from_raw_file_to_mask(bbso, detector):
-    assert pooled_f1((detector(image).mask, mask) for image, mask in bbso("test")) >= 0.79
+def test_detect_scores_what_the_tables_say(bbso, detector, root):
+    """From raw file to mask, the shipped model loses nothing against its published evaluation."""
+    results = Results(read_json(root / "results/laptop/filaments.json"))
+    provenance = detector.description.provenance
+    assert provenance["training_key"] == results.records["filaments_compact"][provenance["seed"]]["training_key"]
+    published = results.estimates["filaments_compact"]["f1"].by_seed[provenance["seed"]]
+    assert pooled_f1((detector(image).mask, mask) for image, mask in bbso("test")) >= published - 0.002
 
 
 @pytest.mark.parametrize(

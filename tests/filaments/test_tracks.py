@@ -7,6 +7,7 @@ from skysea.filaments.detect import detect_filaments
 from skysea.filaments.simulate import random_sun, write_observation
 from skysea.filaments.sphere import from_lat_lon, lat_lon, rotated
 from skysea.filaments.tracks import link
+from skysea.files import read_csv
 
 
 def test_a_simulated_rotation_from_files(sun, detector, tmp_path):
@@ -14,14 +15,14 @@ def test_a_simulated_rotation_from_files(sun, detector, tmp_path):
     for name, day in enumerate(days):
         time = sun.time + timedelta(days=day)
         write_observation(tmp_path / "in" / f"{name}.fits", sun, time, 600, np.random.default_rng(name))
-    catalogue = detect_filaments(tmp_path / "in", tmp_path / "out", detector, pictures=False)
+    detect_filaments(tmp_path / "in", tmp_path / "out", detector, pictures=False)
     tracks = defaultdict(list)
-    for row in catalogue.objects:
+    for row in read_csv(tmp_path / "out/catalogue.csv"):
         tracks[row["track"]].append(row)
     assert sorted(map(len, tracks.values())) == [len(days)] * len(sun.filaments)
     for rows in tracks.values():
-        assert np.ptp([row["lat"] for row in rows]) < 2
-        assert np.ptp([row["lon"] for row in rows]) > 55
+        assert np.ptp([float(row["lat"]) for row in rows]) < 2
+        assert np.ptp([float(row["lon"]) for row in rows]) > 55
 
 
 def test_a_crowded_sun_keeps_identities_over_a_whole_rotation(sun):

@@ -14,6 +14,9 @@ class Line:
 
     scores: list | None = None
 
+    def start(self, network):
+        pass
+
     def batches(self, data):
         return lambda size, done, rng: (torch.tensor(rng.normal(size=(size, 1)), dtype=torch.float32),)
 
@@ -34,7 +37,15 @@ def fit(trainer, checkpoint, seed=0, on_epoch=lambda curve: None):
     return trainer.fit(network, None, seed, checkpoint, on_epoch)
 
 
-@pytest.mark.parametrize("changes", [{}, {"warm_up_steps": 5, "cool_down_steps": 90}, {"precision": "bf16-mixed"}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"warm_up_steps": 5, "cool_down_steps": 90},
+        {"precision": "bf16-mixed"},
+        {"optimiser": "sgd", "clip_norm": 0.3},
+    ],
+)
 def test_a_resumed_training_equals_an_unbroken_one(tmp_path, changes):
     def interrupt(curve):
         if len(curve) == 3:

@@ -9,13 +9,13 @@ from skysea.files import files_under
 MARKER = ".skysea-output"
 
 
-def list_inputs(inputs: Iterable[str | Path], suffixes: tuple[str, ...]) -> list[str]:
+def list_inputs(inputs: str | Path | Iterable[str | Path], suffixes: tuple[str, ...]) -> list[str]:
     """Named files as given, and the matching files at any depth in folders, each once.
 
-    Folders that `detect` wrote are passed over, or their masks would come back as inputs.
+    Folders that `detect` wrote are passed over, or their results would come back as inputs.
     """
     found: dict[Path, str] = {}
-    for given in inputs:
+    for given in [inputs] if isinstance(inputs, str | Path) else inputs:
         sources = [str(given)]
         if (folder := Path(given)).is_dir():
             outputs = [marker.parent for marker in folder.rglob(MARKER)]

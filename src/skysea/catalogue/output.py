@@ -1,6 +1,8 @@
 """The folder that `detect` writes."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ import numpy as np
 from skysea import __version__
 from skysea.catalogue.inputs import MARKER
 from skysea.errors import InputError
-from skysea.files import files_under, write_csv, write_json, write_text
+from skysea.files import csv_writer, files_under, write_csv, write_json, write_text
 from skysea.vision.images import write_picture
 
 FORMAT_VERSION = 1
@@ -24,14 +26,17 @@ Row = dict[str, Any]
 
 @dataclass
 class Catalogue:
-    """The rows of `frames.csv` and of `catalogue.csv`."""
+    """The rows of `frames.csv`, and how many `catalogue.csv` has: there may be too many to hold."""
 
     frames: list[Row] = field(default_factory=list)
-    objects: list[Row] = field(default_factory=list)
+    count: int = 0
 
     @property
     def failed(self) -> list[Row]:
         return [frame for frame in self.frames if frame["status"] == "failed"]
+
+    def add_failure(self, source: str, error: InputError, time: str = "") -> None:
+        self.frames.append({"source": source, "time": time, "status": "failed", "message": str(error)})
 
 
 class OutputFolder:
@@ -54,24 +59,31 @@ class OutputFolder:
 
     def add_picture(self, name: str, pixels: np.ndarray) -> str:
         """Returns the name used, which is numbered if inputs from different folders share one."""
-        path = self._claim(name)
+        path = self.claim(name)
         write_picture(path, pixels)
         return path.relative_to(self.path).as_posix()
 
-    def finish(self, catalogue: Catalogue, frame_columns: Sequence[str], columns: Sequence[str], run: Row) -> None:
-        write_csv(self._claim("frames.csv"), [*FRAME_COLUMNS, *frame_columns], catalogue.frames)
-        write_csv(self._claim("catalogue.csv"), [*OBJECT_COLUMNS, *columns], catalogue.objects)
-        write_json(self._claim("run.json"), {"format_version": FORMAT_VERSION, "skysea": __version__} | run)
+    @contextmanager
+    def table(self, name: str, columns: Sequence[str]) -> Iterator[csv.DictWriter]:
+        """A CSV file to write row by row."""
+        with csv_writer(self.claim(name), columns) as writer:
+            yield writer
+
+    def finish(
+        self, catalogue: Catalogue, frame_columns: Sequence[str], run: Row, overviews: Sequence[str] = ()
+    ) -> None:
+        """A frame's `overlay` and `table`, if it has them, go into the page, below the `overviews`."""
+        write_csv(self.claim("frames.csv"), [*FRAME_COLUMNS, *frame_columns], catalogue.frames)
+        write_json(self.claim("run.json"), {"format_version": FORMAT_VERSION, "skysea": __version__} | run)
         if run["pictures"]:
-            objects: dict[str, list[Row]] = {frame["source"]: [] for frame in catalogue.frames}
-            for row in catalogue.objects:
-                objects[row["source"]].append(row)
             source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
             page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-            context = {"frames": catalogue.frames, "objects": objects, "columns": ["id", "score", *columns]}
-            write_text(self._claim("index.html"), page.render(context, run=run, link=_link))
+            write_text(
+                self.claim("index.html"), page.render(frames=catalogue.frames, run=run, overviews=overviews, link=_link)
+            )
 
-    def _claim(self, name: str) -> Path:
+    def claim(self, name: str) -> Path:
+        """A free path for a new file."""
         wanted = path = self.path / name
         number = 1
         # Case is ignored because macOS and Windows ignore it.

@@ -7,6 +7,8 @@ from typing import Any
 
 _DATE = r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)"
 _CLOCK = r"[-_T .]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?"
+# Products are often named by two dates, and the second is not a time of day.
+_NOT_A_DATE = r"(?![-_](?:19|20)\d\d[01]\d[0-3]\d(?!\d))"
 _HEADER_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG")
 
 
@@ -18,8 +20,8 @@ def iso(time: datetime | None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else ""
 
 
-def observation_time(name: str, header: Mapping[str, Any]) -> tuple[datetime | None, str]:
-    """The time, if there is one, and anything that was assumed to get it."""
+def observation_time(name: str, header: Mapping[str, Any], hour: int = 12) -> tuple[datetime | None, str]:
+    """The time, if there is one, and anything that was assumed to get it. A bare date gets `hour`."""
     stamps = [str(header[key]).strip() for key in _HEADER_KEYS if key in header]
     clock = str(header.get("TIME-OBS", header.get("TIME_OBS", ""))).strip()
     for text in [*stamps, *(f"{stamp}T{clock}" for stamp in stamps)]:
@@ -27,11 +29,11 @@ def observation_time(name: str, header: Mapping[str, Any]) -> tuple[datetime | N
             offset = re.search(r":\d\d(?:\.\d*)?([+-])(\d\d):?(\d\d)$", text)
             sign, hours, minutes = offset.groups() if offset else "+00"
             return time - timedelta(hours=int(sign + hours), minutes=int(sign + minutes)), ""
-    if time := _first(_DATE + _CLOCK, name):
+    if time := _first(_DATE + _NOT_A_DATE + _CLOCK, name):
         return time, "took the file name's time as UTC"
     for text in [*stamps, name]:
         if day := _first(_DATE + r"(?!\d)", text):
-            return day.replace(hour=12), "assumed 12:00 UTC, as only the date is known"
+            return day.replace(hour=hour), f"assumed {hour:02}:00 UTC, as only the date is known"
     return None, ""
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from skysea.catalogue.inputs import list_inputs
-from skysea.catalogue.output import Catalogue, OutputFolder, Row
+from skysea.catalogue.output import OBJECT_COLUMNS, Catalogue, OutputFolder, Row
 from skysea.catalogue.times import iso
 from skysea.errors import InputError
 from skysea.filaments.detector import Detection, FilamentDetector
@@ -30,39 +30,41 @@ def detect_filaments(
     pictures: bool = True,
 ) -> Catalogue:
     """Write the catalogue of files and folders to `out`. A bad file becomes a `failed` frame."""
-    sources = list_inputs([inputs] if isinstance(inputs, str | Path) else inputs, IMAGE_SUFFIXES)
+    sources = list_inputs(inputs, IMAGE_SUFFIXES)
     if time and len(sources) > 1:
         raise InputError(f"--time is for one image, but there are {len(sources)}; put times in their names instead")
     detector = detector or FilamentDetector()
     folder = OutputFolder(Path(out), sources)
     catalogue = Catalogue()
-    located: list[tuple[datetime, list[Row]]] = []
+    located: list[tuple[datetime, list[np.ndarray]]] = []
+    tables: list[list[Row]] = []
     for source in tqdm(sources, "filaments", unit="frame", leave=False, disable=None):
         try:
             detection = detector(source, time)
         except InputError as error:
-            catalogue.frames.append({"source": source, "time": "", "status": "failed", "message": str(error)})
+            catalogue.add_failure(source, error)
             continue
-        identity = {"source": source, "time": iso(detection.time)}
-        frame = identity | _frame_row(detection)
+        frame = {"source": source, "time": iso(detection.time)} | _frame_row(detection)
         name = stem(Path(source))
         if not detection.skipped:
             frame["mask"] = folder.add_picture(f"masks/{name}.png", detection.mask * np.uint8(255))
         if pictures:
             frame["overlay"] = folder.add_picture(f"overlays/{name}.jpg", overlay(detection))
-        rows = [identity | vars(filament) | {"track": None} for filament in detection.filaments]
+        frame["table"] = [
+            {name: getattr(f, name, None) for name in ("id", "score", *COLUMNS)} for f in detection.filaments
+        ]
         catalogue.frames.append(frame)
-        catalogue.objects += rows
+        catalogue.count += len(detection.filaments)
         if detection.time and detection.has_positions:
-            located.append((detection.time, rows))
+            located.append((detection.time, [filament.spine for filament in detection.filaments]))
+            tables.append(frame["table"])
 
-    tracks = link([(seen, [row["spine"] for row in rows]) for seen, rows in located])
-    for (_, rows), numbers in zip(located, tracks, strict=True):
+    for rows, numbers in zip(tables, link(located), strict=True):
         for row, number in zip(rows, numbers, strict=True):
             row["track"] = number
-    for row in catalogue.objects:
-        del row["spine"]
-    folder.finish(catalogue, FRAME_COLUMNS, COLUMNS, _run_record(detector) | {"time": iso(time), "pictures": pictures})
+    with folder.table("catalogue.csv", [*OBJECT_COLUMNS, *COLUMNS]) as table:
+        table.writerows(frame | row for frame in catalogue.frames for row in frame.get("table", []))
+    folder.finish(catalogue, FRAME_COLUMNS, _run_record(detector) | {"time": iso(time), "pictures": pictures})
     return catalogue
 
 

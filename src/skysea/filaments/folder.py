@@ -14,7 +14,7 @@ from skysea.catalogue.times import observation_time
 from skysea.errors import InputError
 from skysea.filaments.preprocess import Preprocessing
 from skysea.vision.images import read_image, stem
-from skysea.vision.labels import labelme_names, read_labelme, read_mask
+from skysea.vision.labels import read_labelme, read_mask, read_shapes
 from skysea.vision.masks import centred
 from skysea.vision.pairing import pair_files
 from skysea.vision.raw_masks import add_sample
@@ -80,7 +80,7 @@ def _mask(label: Path, names: list[str] | None) -> np.ndarray:
 
 
 def _check_names(files: list[Path], wanted: list[str] | None) -> None:
-    found = set().union(*map(labelme_names, files))
+    found = {shape.label for file in files for shape in read_shapes(file)[1]}
     listed = ", ".join(sorted(found))
     if wanted is None and len({name.strip().lower() for name in found}) > 1:
         raise InputError(f"the Labelme files use several labels ({listed}); list the filaments' in ingest.labels")

@@ -15,10 +15,9 @@ from skysea.filaments.disk import Disk
 from skysea.filaments.ephemeris import ephemeris
 from skysea.filaments.sphere import View, from_lat_lon, rotated, west_and_north
 from skysea.vision.images import write_picture
-from skysea.vision.samples import Sample
+from skysea.vision.samples import Sample, split_in_turn
 
 _STEP = 0.004  # Between a spine's points, in solar radii.
-_SPLIT_CYCLE = ("train", "test", "val", "train", "train")
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def write_dataset(
         rng = np.random.default_rng(index)
         sun = random_sun(datetime(2014, 1, 1, 17, tzinfo=UTC) + timedelta(days=29 * index), rng)
         for time in (sun.time + timedelta(days=day) for day in range(frames_per_sun)):
-            name, split = f"sim_{time:%Y%m%d_%H%M%S}", _SPLIT_CYCLE[index % len(_SPLIT_CYCLE)]
+            name, split = f"sim_{time:%Y%m%d_%H%M%S}", split_in_turn(index)
             samples.append(Sample(name, f"sun{index}", split, f"images/{name}.fits", f"masks/{name}.png"))
             truth = write_observation(out / samples[-1].image, sun, time, size, rng)
             write_picture(out / samples[-1].label, (truth > 0) * np.uint8(255))

@@ -57,10 +57,10 @@ def compose_run(conf: Path, params: Params, name: str) -> Config:
         if not folder.is_dir():
             raise InputError(f"papers.{run.paper}.source is {source!r}: not simulated, public or an existing folder")
         config = _overridden(config, {"ingest": {"folder": str(folder)}, "source": {"watch": [str(folder)]}})
-    shared = paper.model_dump(exclude={"source"})
+    shared = paper.model_dump(exclude={"source"}, exclude_unset=True)
     own = run.model_dump(include={"network", "train", "evaluate"})
     if "train" not in config:
-        del shared["train"]
+        shared.pop("train", None)
         if _overridden({}, own.pop("train") or {}):
             raise InputError(f"runs.{name}.train does not apply: {run.model} is not a network")
     return _typed(Config, _overridden(_overridden(config, shared), own), f"conf/, for {name}")
@@ -84,6 +84,8 @@ def _require(group: Path, choice: str, where: str) -> None:
 
 def _scaled(value: Any, factor: Any, where: str) -> Any:
     """Profiles multiply values and never replace them, so an edit in conf/ shows in every profile."""
+    if isinstance(factor, dict) and isinstance(value, str):
+        return factor.get(value, value)  # A name cannot be multiplied: it is swapped, if it is the one expected.
     if isinstance(factor, dict):
         for key in factor:
             if not isinstance(value, dict) or key not in value:

@@ -1,6 +1,8 @@
 """The `evaluate` stage: each seed's counts on the test split, by group, with latency and a gallery."""
 
+import resource
 import statistics
+import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -35,6 +37,9 @@ class Evaluator(Protocol):
 
     def picture(self, inputs: Any, prediction: Any, truth: Any, /) -> np.ndarray: ...
 
+    def timed(self, inputs: Any, /) -> Any:
+        """The one frame of an input whose latency is measured."""
+
 
 def evaluate(plan: dict[str, Any], data: Path, models: Path, out: Path) -> None:
     evaluator: Evaluator = build(plan["evaluate"])
@@ -57,9 +62,15 @@ def evaluate(plan: dict[str, Any], data: Path, models: Path, out: Path) -> None:
         record = read_json(models / f"seed{seed}" / "training.json")
         record["settings"]["evaluate"] = plan["evaluate"]
         record["key"] = digest([record["training_key"], plan["evaluate"], plan["code"]])
-        record |= {"parameters": model.parameter_count, "latency_ms": latency_ms(model, inputs)}
+        record |= {"parameters": model.parameter_count, "latency_ms": latency_ms(model, evaluator.timed(inputs))}
+        record["peak_memory_mb"] = _peak_memory_mb()
         records.append(record | {"legend": evaluator.legend, "counts": counts})
     write_json(out / "records.json", records)
+
+
+def _peak_memory_mb() -> float:
+    """Of this whole process, libraries included. macOS counts in bytes, and Linux in kilobytes."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def latency_ms(model: Model, inputs: Any) -> float:

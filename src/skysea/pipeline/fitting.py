@@ -9,13 +9,16 @@ from skysea.pipeline.provenance import environment
 from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import TARGET, arguments, build
 from skysea.vision.model_folder import ModelDescription, save_model
+from skysea.vision.samples import DataFolders
 
 Record = dict[str, Any]
 
 
-def train(plan: dict[str, Any], data: Path, out: Path, on_epoch: Callable[[Record], None]) -> None:
-    dataset, inputs = read_json(data / "dataset.json"), folder_digest(data)
-    settings = {"preprocess": dataset["preprocess"], "network": plan["network"], "train": plan["train"]}
+def train(plan: dict[str, Any], data: DataFolders, out: Path, on_epoch: Callable[[Record], None]) -> None:
+    dataset = read_json(data.prepared / "dataset.json")
+    inputs = [folder_digest(data.prepared), folder_digest(data.augmented)]
+    settings = {"preprocess": dataset["preprocess"], "augment": read_json(data.augmented / "settings.json")}
+    settings |= {"network": plan["network"], "train": plan["train"]}
     identity = {key: plan[key] for key in ("paper", "run", "profile")}
     checkpoints = []
     for seed in range(plan["seeds"]):
@@ -27,7 +30,7 @@ def train(plan: dict[str, Any], data: Path, out: Path, on_epoch: Callable[[Recor
             checkpoints.append(state_folder("checkpoints") / f"{key}.pt")
             tuned, weights = {}, _fit_network(record, data, checkpoints[-1], on_epoch)
         else:
-            tuned, record["validation_score"] = build(plan["network"]).tune(data)
+            tuned, record["validation_score"] = build(plan["network"]).tune(data.prepared)
             weights = {}
 
         description = ModelDescription(
@@ -44,7 +47,9 @@ def train(plan: dict[str, Any], data: Path, out: Path, on_epoch: Callable[[Recor
         checkpoint.unlink()
 
 
-def _fit_network(record: Record, data: Path, checkpoint: Path, on_epoch: Callable[[Record], None]) -> dict[str, Any]:
+def _fit_network(
+    record: Record, data: DataFolders, checkpoint: Path, on_epoch: Callable[[Record], None]
+) -> dict[str, Any]:
     settings = record["settings"]
     progress = build(settings["train"]).fit(
         lambda: build(settings["network"]),

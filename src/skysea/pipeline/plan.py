@@ -14,6 +14,7 @@ from skysea.pipeline.targets import Node, check, suggestion, targets_in
 _STAGE_CODE = {
     "ingest": ["skysea.pipeline.data"],
     "preprocess": ["skysea.pipeline.data"],
+    "augment": ["skysea.pipeline.data"],
     "train": ["skysea.pipeline.fitting"],
     "evaluate": ["skysea.pipeline.evaluation"],
     "report": ["skysea.pipeline.report"],
@@ -52,7 +53,12 @@ def _run_plans(name: str, config: Config, params: Params) -> dict[str, dict[str,
     identity = {"paper": run.paper, "run": name, "profile": params.profile}
     return {
         f"train/{name}": identity | {"seeds": seeds, "network": config.network, "train": config.train},
-        f"evaluate/{name}": {"seeds": seeds, "load": config.load, "evaluate": config.evaluate},
+        f"evaluate/{name}": {
+            "seeds": seeds,
+            "network": config.network,
+            "load": config.load,
+            "evaluate": config.evaluate,
+        },
     }
 
 
@@ -67,6 +73,7 @@ def _paper_plans(paper: str, config: Config, runs: list[str], params: Params) ->
             "files": listing_fingerprint(config.source.watch),
         },
         f"preprocess/{paper}": {"preprocess": config.preprocess},
+        f"augment/{paper}": {"augment": config.augment},
         f"report/{paper}": {
             "paper": paper,
             "profile": params.profile,
@@ -79,7 +86,7 @@ def _paper_plans(paper: str, config: Config, runs: list[str], params: Params) ->
 
 def _check_run(name: str, config: Config, params: Params) -> None:
     report = config.report
-    for section in ("ingest", "preprocess", "network", "train", "load", "evaluate"):
+    for section in ("ingest", "preprocess", "augment", "network", "train", "load", "evaluate"):
         if node := getattr(config, section):
             _check_once(node, f"{name}: {section}")
     for table in params.runs[name].tables:

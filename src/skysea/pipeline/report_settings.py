@@ -10,6 +10,10 @@ class _Strict(BaseModel):
 class TableSettings(_Strict):
     title: str
     metrics: list[str]
+    by_group: bool = False
+    """A row for each run in each test group."""
+    costs: bool = False
+    """Further columns for memory and time."""
     note: str = ""
 
 

@@ -20,6 +20,7 @@ class PaperParams(_Strict):
     source: str | None = None
     ingest: Overrides = None
     preprocess: Overrides = None
+    augment: Overrides = None
     train: Overrides = None
     evaluate: Overrides = None
 
@@ -62,6 +63,7 @@ class Config(_Strict):
     source: Source
     ingest: Node
     preprocess: Node
+    augment: Node | None = None
     network: Node
     train: Node | None = None
     """Absent for classical models, which tune themselves."""

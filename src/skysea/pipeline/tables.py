@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from skysea.pipeline.intervals import Estimate, estimates, interval, judge
-from skysea.pipeline.report_settings import ReportSettings
+from skysea.pipeline.report_settings import ReportSettings, TableSettings
 from skysea.pipeline.targets import build
 
 
@@ -83,34 +83,53 @@ class Results:
     def _scores_table(self, name: str) -> Table:
         table = self.settings.tables[name]
         runs = [row["run"] for row in self.document["rows"] if name in row["tables"]]
-        published = {} if self.is_simulated else self.settings.published
-        values, cells = [], []
-        for run in runs:
-            records = self.records[run]
-            row: dict[str, Any] = {"run": run, "method": _csv_text(self.labels[run])}
-            shown = {"Method": self.labels[run]}
-            for metric in table.metrics:
-                estimate, heading = self.estimates[run][metric], self.settings.metrics[metric]
-                low, high = interval(estimate.draws)
-                row |= {metric: _number(estimate.value), f"{metric}_low": _number(low), f"{metric}_high": _number(high)}
-                digits = 4 if low > 0.95 else 3
-                shown[heading] = _with_interval(estimate.value, low, high, f".{digits}f")
-                if any(metric in published.get(other, {}) for other in runs):
-                    row[f"{metric}_published"] = value = published.get(run, {}).get(metric)
-                    shown[f"Published {heading}"] = "" if value is None else str(value)
-            parameters, latency = records[0]["parameters"], statistics.median(r["latency_ms"] for r in records)
-            groups, seeds = len(records[0]["counts"]), len(records)
-            row |= {"parameters": parameters, "latency_ms": round(latency, 1), "groups": groups, "seeds": seeds}
-            shown |= {
-                "Parameters": f"{parameters:,}",
-                "ms": f"{latency:.0f}",
-                "Groups": f"{groups}",
-                "Seeds": f"{seeds}",
-            }
-            values.append(row | {"measured_on": self.caption})
-            cells.append(shown)
-        method = "Means over seeds, with 95% bootstrap intervals over test groups; ms is one frame on one core."
-        return Table(name, table.title, f"{self.caption} {method} {table.note}".strip(), values, cells)
+        if table.by_group:
+            groups = sorted(self.records[runs[0]][0]["counts"]) if runs else []
+            rows = [self._group_row(run, group, table) for group in groups for run in runs]
+            method = "Means over seeds. One group gives no interval."
+        else:
+            rows = [self._run_row(run, runs, table) for run in runs]
+            method = "Means over seeds, with 95% bootstrap intervals over test groups; ms is one frame on one core."
+        values = [row | {"measured_on": self.caption} for row, _ in rows]
+        return Table(
+            name, table.title, f"{self.caption} {method} {table.note}".strip(), values, [row[1] for row in rows]
+        )
+
+    def _run_row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
+        records, published = self.records[run], {} if self.is_simulated else self.settings.published
+        row: dict[str, Any] = {"run": run, "method": _csv_text(self.labels[run])}
+        shown = {"Method": self.labels[run]}
+        for metric in table.metrics:
+            estimate, heading = self.estimates[run][metric], self.settings.metrics[metric]
+            low, high = interval(estimate.draws)
+            row |= {metric: _number(estimate.value), f"{metric}_low": _number(low), f"{metric}_high": _number(high)}
+            shown[heading] = _with_interval(estimate.value, low, high, ".4f" if low > 0.95 else ".3f")
+            if any(metric in published.get(other, {}) for other in runs):
+                row[f"{metric}_published"] = value = published.get(run, {}).get(metric)
+                shown[f"Published {heading}"] = "" if value is None else str(value)
+
+        def median(key: str) -> float:
+            return statistics.median(record.get(key, 0) for record in records)
+
+        facts = [
+            ("parameters", "Parameters", records[0]["parameters"]),
+            ("latency_ms", "ms", round(median("latency_ms"), 1)),
+        ]
+        if table.costs:
+            facts.append(("frames_per_second", "Frames a second", round(1000 / median("latency_ms"), 1)))
+            facts.append(("peak_memory_mb", "Peak memory (MB)", round(median("peak_memory_mb"))))
+            facts.append(("training_seconds", "Training (s)", round(median("training_seconds"))))
+        facts += [("groups", "Groups", len(records[0]["counts"])), ("seeds", "Seeds", len(records))]
+        return row | {key: value for key, _, value in facts}, shown | {title: f"{value:,}" for _, title, value in facts}
+
+    def _group_row(self, run: str, group: str, table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
+        by_seed = [build(self.settings.scores, record["counts"][group]) for record in self.records[run]]
+        row: dict[str, Any] = {"group": _csv_text(group), "run": run, "method": _csv_text(self.labels[run])}
+        shown = {"Group": group, "Method": self.labels[run]}
+        for metric in table.metrics:
+            row[metric] = value = _number(statistics.fmean(scores[metric] for scores in by_seed))
+            shown[self.settings.metrics[metric]] = "n/a" if value is None else f"{value:.3f}"
+        return row | {"seeds": len(by_seed)}, shown | {"Seeds": str(len(by_seed))}
 
     def _claims_table(self) -> Table:
         values, cells = [], []

@@ -11,23 +11,27 @@ from typing import Annotated, Any, Literal, Protocol
 import numpy as np
 import torch
 from lightning_fabric import Fabric
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import nn
 from tqdm import trange
 
 from skysea.errors import InputError
+from skysea.vision.samples import DataFolders
 
-Batch = tuple[torch.Tensor, ...]
+Batch = tuple[Any, ...]
 Curve = list[dict[str, float]]
 
 
 class Task(Protocol):
-    def batches(self, data: Path) -> Callable[[int, float, np.random.Generator], Batch]:
+    def start(self, network: nn.Module) -> None:
+        """Set a new network's first weights."""
+
+    def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], Batch]:
         """A function that draws a training batch, given its size and the share of the schedule that is done."""
 
     def loss(self, network: nn.Module, batch: Batch) -> torch.Tensor: ...
 
-    def validate(self, network: nn.Module, data: Path) -> float:
+    def validate(self, network: nn.Module, data: DataFolders) -> float:
         """A score on the validation split; higher is better."""
 
 
@@ -57,14 +61,17 @@ class Trainer:
     halve_after: PositiveInt | None = None
     """Epochs without a better validation score, as is `stop_after`."""
     stop_after: PositiveInt | None = None
+    optimiser: Literal["adam", "sgd"] = "adam"
+    momentum: Annotated[float, Field(ge=0, lt=1)] = 0.9
     weight_decay: NonNegativeFloat = 0.0
+    clip_norm: PositiveFloat | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["32-true", "16-mixed", "bf16-mixed"] = "32-true"
 
     def fit(
         self,
         make_network: Callable[[], nn.Module],
-        data: Path,
+        data: DataFolders,
         seed: int,
         checkpoint: Path,
         on_epoch: Callable[[Curve], None],
@@ -75,17 +82,17 @@ class Trainer:
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)  # Saturated sigmoids otherwise slow a CPU severalfold.
         network = make_network()
+        self.task.start(network)
         if fabric.device.type != "mps":
             network.to(memory_format=torch.channels_last)
         network = fabric.to_device(network)
-        adam = torch.optim.AdamW(network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True)
-        module, optimiser = fabric.setup(network, adam)
+        module, optimiser = fabric.setup(network, self._optimiser(network))
 
         progress = Progress(device=fabric.device.type)
         if checkpoint.exists():
             saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
             network.load_state_dict(saved["network"])
-            adam.load_state_dict(saved["optimiser"])
+            optimiser.load_state_dict(saved["optimiser"])
             progress = Progress(**saved["progress"])
             print(f"Resuming after epoch {len(progress.curve)}")
 
@@ -99,11 +106,13 @@ class Trainer:
             total, first = 0.0, epoch * self.steps_per_epoch
             title = f"epoch {epoch + 1}/{self.epochs}"
             for step in trange(first, first + self.steps_per_epoch, desc=title, leave=False, disable=None):
-                adam.param_groups[0]["lr"] = rate = self._rate(step, progress.halvings)
+                optimiser.param_groups[0]["lr"] = rate = self._rate(step, progress.halvings)
                 batch = draw(self.batch_size, step / (self.epochs * self.steps_per_epoch), rng)
                 loss = self.task.loss(module, fabric.to_device(batch))
                 optimiser.zero_grad()
                 fabric.backward(loss)
+                if self.clip_norm:
+                    fabric.clip_gradients(module, optimiser, max_norm=self.clip_norm, error_if_nonfinite=False)
                 optimiser.step()
                 total += loss.item()
                 if not math.isfinite(total):
@@ -114,11 +123,18 @@ class Trainer:
             progress.curve.append({"step": step + 1, "loss": loss_mean, "validation": score, "learning_rate": rate})
             self._judge(progress, score, network)
             progress.seconds += time.perf_counter() - started
-            state = {"network": network.state_dict(), "optimiser": adam.state_dict(), "progress": vars(progress)}
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "progress": vars(progress)}
             _save_whole(checkpoint, state)
             print(f"{title}: loss {loss_mean:.4f}, validation {score:.4f}", flush=True)
             on_epoch(progress.curve)
         return progress
+
+    def _optimiser(self, network: nn.Module) -> torch.optim.Optimizer:
+        shared: dict[str, Any] = {"lr": self.learning_rate, "weight_decay": self.weight_decay}
+        if self.optimiser == "sgd":
+            return torch.optim.SGD(network.parameters(), momentum=self.momentum, **shared)
+        # Mixed precision cannot clip the gradients of a fused optimiser.
+        return torch.optim.AdamW(network.parameters(), betas=(self.momentum, 0.999), fused=not self.clip_norm, **shared)
 
     def _rate(self, step: int, halvings: int) -> float:
         left = self.epochs * self.steps_per_epoch - step

@@ -1,25 +1,25 @@
-"""A trained mask network, made ready to run."""
+"""A trained network, made ready to run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from skysea.vision.segmentation import predict
 
-
-class MaskNetwork:
-    def __init__(self, network: nn.Module, weights: dict[str, np.ndarray]) -> None:
+class ReadyNetwork:
+    def __init__(self, network: nn.Module, weights: dict[str, np.ndarray], predict: Callable[..., Any]) -> None:
+        self.predict = predict
         network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
         self.parameter_count = sum(parameter.numel() for parameter in network.parameters())
         fold_batch_norms(network.eval())
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def __call__(self, frame: np.ndarray) -> np.ndarray:
-        return predict(self.network, frame)
+    def __call__(self, inputs: Any) -> Any:
+        return self.predict(self.network, inputs)
 
     @contextmanager
     def on_one_core(self) -> Iterator[None]:

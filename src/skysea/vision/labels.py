@@ -1,14 +1,16 @@
-"""Binary masks from mask pictures and Labelme files."""
+"""Labels from mask pictures and Labelme files."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from skimage.draw import disk, polygon2mask
+from skimage.draw import polygon2mask
 
 from skysea.errors import InputError
 from skysea.files import read_json
+from skysea.vision.boxes import circle
 from skysea.vision.images import read_picture
 
 LINE_WIDTH_SHARE = 3 / 512
@@ -33,40 +35,51 @@ def read_mask(path: Path) -> np.ndarray:
     return mask
 
 
-def read_labelme(path: Path, names: list[str] | None = None) -> np.ndarray:
-    """The union of the file's shapes, or of those whose label is in `names`."""
+@dataclass(frozen=True)
+class Shape:
+    label: str
+    points: np.ndarray
+    """(x, y) from the corner of the first pixel."""
+    is_closed: bool
+    is_box: bool = False
+
+
+def read_shapes(path: Path) -> tuple[tuple[int, int], list[Shape]]:
+    """A Labelme file's (rows, columns) and its shapes, as outlines and lines."""
     document = read_json(path)
     try:
-        mask = np.zeros((int(document["imageHeight"]), int(document["imageWidth"])), bool)
-        for shape in document["shapes"]:
-            if names is None or shape["label"] in names:
-                mask |= _rasterise(shape, mask.shape)
+        return (int(document["imageHeight"]), int(document["imageWidth"])), list(map(_shape, document["shapes"]))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise InputError(f"{path} is not a Labelme file: {error!r}") from error
-    return mask
 
 
-def labelme_names(path: Path) -> set[str]:
-    return {shape["label"] for shape in read_json(path)["shapes"]}
-
-
-def _rasterise(shape: dict[str, Any], size: tuple[int, ...]) -> np.ndarray:
-    # Labelme measures from the corner of the first pixel; arrays from its centre.
-    points = np.array(shape["points"], float)[:, ::-1] - 0.5
+def read_labelme(path: Path, names: list[str] | None = None) -> np.ndarray:
+    """The union of the file's shapes, or of those whose label is in `names`."""
+    size, shapes = read_shapes(path)
     mask = np.zeros(size, np.uint8)
-    match shape.get("shape_type") or "polygon":
-        case "polygon":
-            return polygon2mask(size, points)
-        case "rectangle":
-            (top, left), (bottom, right) = points.min(axis=0), points.max(axis=0)
-            return polygon2mask(size, [(top, left), (top, right), (bottom, right), (bottom, left)])
-        case "circle":
-            mask[disk(points[0], np.linalg.norm(points[1] - points[0]), shape=size)] = 1
-        case "line" | "linestrip":
+    for shape in (shape for shape in shapes if names is None or shape.label in names):
+        centres = shape.points - 0.5
+        if shape.is_closed:
+            mask |= polygon2mask(size, centres[:, ::-1])
+        else:
             width = max(1, round(LINE_WIDTH_SHARE * min(size)) - 1)
-            cv2.polylines(mask, [np.rint(points[:, ::-1]).astype(np.int32)], False, 1, width)
+            cv2.polylines(mask, [np.rint(centres).astype(np.int32)], False, 1, width)
+    return mask > 0
+
+
+def _shape(entry: dict[str, Any]) -> Shape:
+    label, points = str(entry["label"]), np.array(entry["points"], float).reshape(-1, 2)
+    match entry.get("shape_type") or "polygon":
+        case "rectangle":
+            (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+            return Shape(label, np.array([(left, top), (right, top), (right, bottom), (left, bottom)]), True, True)
+        case "circle":
+            return Shape(label, points[0] + 2 * np.linalg.norm(points[1] - points[0]) * circle(64), True)
+        case "rotation" | "oriented_rectangle":
+            return Shape(label, points, True, True)
+        case "polygon" | "line" | "linestrip" as kind:
+            return Shape(label, points, kind == "polygon")
         case other:
             raise InputError(f"cannot use a {other!r} shape; draw polygons, rectangles, circles or lines")
-    return mask > 0

@@ -69,6 +69,9 @@ class MaskEvaluator:
             counts |= {band: int(area[member].sum()), f"{band}_found": int(found[member].sum())}
         return counts
 
+    def timed(self, frame: np.ndarray) -> np.ndarray:
+        return frame
+
     def picture(self, frame: np.ndarray, probability: np.ndarray, truth: np.ndarray) -> np.ndarray:
         predicted = probability > self.threshold
         plain = cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR)

@@ -20,6 +20,19 @@ class Sample:
     label: str
 
 
+@dataclass(frozen=True)
+class DataFolders:
+    """What training reads: the outputs of `preprocess` and of `augment`."""
+
+    prepared: Path
+    augmented: Path
+
+
+def split_in_turn(number: int) -> str:
+    """For simulated groups: three in five train, and the first three fill all the splits."""
+    return ("train", "test", "val", "train", "train")[number % 5]
+
+
 def write_index(folder: Path, samples: Iterable[Sample]) -> None:
     write_csv(folder / "index.csv", [field.name for field in fields(Sample)], map(asdict, samples))
 

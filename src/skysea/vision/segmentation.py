@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import cv2
@@ -14,6 +13,7 @@ from torch import nn
 from skysea.vision.augment import Augmentation, Share
 from skysea.vision.masks import centred, read_pairs
 from skysea.vision.pixel_metrics import pooled_f1
+from skysea.vision.samples import DataFolders
 
 _DISTRACTOR_LEVEL = -1.2
 
@@ -43,8 +43,11 @@ class Segmentation:
     upright_finish: Share = 0.0
     """The last share of training, which has no flips or turns: labels are not quite symmetric under them."""
 
-    def batches(self, data: Path) -> Callable[[int, float, np.random.Generator], tuple[torch.Tensor, ...]]:
-        pairs = read_pairs(data, "train")
+    def start(self, network: nn.Module) -> None:
+        """These networks train from scratch."""
+
+    def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], tuple[torch.Tensor, ...]]:
+        pairs = read_pairs(data.prepared, "train")
         objects = [np.argwhere(mask)[:, ::-1] for _, mask in pairs]
         distractors = [_distractors(frame, mask) for frame, mask in pairs]
 
@@ -72,8 +75,8 @@ class Segmentation:
         cross_entropy = nn.functional.binary_cross_entropy_with_logits(logits, masks)
         return dice_loss(logits.sigmoid(), masks, self.dice_smooth) + self.cross_entropy_weight * cross_entropy
 
-    def validate(self, network: nn.Module, data: Path) -> float:
-        return pooled_f1((predict(network, frame) > 0.5, mask) for frame, mask in read_pairs(data, "val"))
+    def validate(self, network: nn.Module, data: DataFolders) -> float:
+        return pooled_f1((predict(network, frame) > 0.5, mask) for frame, mask in read_pairs(data.prepared, "val"))
 
 
 def _distractors(frame: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -1,0 +1,40 @@
+"""Matching predicted boxes to true ones, and scores from the counts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from skysea.vision.boxes import CLASS, SCORE, SQUARE, iou_matrix
+
+
+def match(predicted: np.ndarray, truth: np.ndarray, min_iou: float, unit: np.ndarray = SQUARE) -> np.ndarray:
+    """Each prediction's true box, or -1. As in COCO, the best scores choose first, within their class."""
+    ious = iou_matrix(predicted, truth, unit) * (predicted[:, CLASS, None] == truth[:, CLASS])
+    matches = np.full(len(predicted), -1)
+    for index in np.argsort(-predicted[:, SCORE], kind="stable"):
+        if len(truth) and ious[index].max() >= min_iou:
+            matches[index] = ious[index].argmax()
+            ious[:, matches[index]] = 0
+    return matches
+
+
+def best_threshold(scores: np.ndarray, hits: np.ndarray, true_count: int) -> tuple[float, float]:
+    """The score from which predictions give the best F1, and that F1."""
+    if not hits.any():
+        return 0.5, 0.0
+    order = np.argsort(-scores)
+    f1 = 2 * np.cumsum(hits[order]) / (np.arange(1, len(order) + 1) + true_count)
+    return float(scores[order[f1.argmax()]]), float(f1.max())
+
+
+def box_scores(counts: Mapping[str, int | np.ndarray], /) -> dict[str, np.ndarray]:
+    """Recall from each `tp_X` and `fn_X` in the counts, with precision and F1 where there is an `fp_X` too."""
+    scores = {}
+    with np.errstate(invalid="ignore"):
+        for suffix in (name.removeprefix("tp") for name in counts if name.startswith("tp")):
+            tp, fn, fp = counts[f"tp{suffix}"], counts[f"fn{suffix}"], counts.get(f"fp{suffix}")
+            scores[f"recall{suffix}"] = np.divide(tp, tp + fn)
+            if fp is not None:
+                scores[f"precision{suffix}"] = np.divide(tp, tp + fp)
+                scores[f"f1{suffix}"] = np.divide(2 * tp, 2 * tp + fp + fn)
+    return scores

@@ -1,0 +1,28 @@
+"""A subject's model from its folder."""
+
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from skysea.errors import InputError
+from skysea.vision.model_folder import read_description, read_weights
+
+
+def load(folder: Path, subject: str, classical: dict[str, str], networks: dict[str, str], predict: str) -> Any:
+    """The tables give each known architecture's module, and `predict` names the function that runs a network.
+
+    They are names, not imports, so that a classical model loads without torch.
+    """
+    description = read_description(folder)
+    name, known = description.architecture, classical | networks
+    if description.subject != subject or name not in known:
+        raise InputError(f"{folder} holds a {name} for {description.subject}, which is not a known model of {subject}")
+    try:
+        model = pkgutil.resolve_name(f"{known[name]}:{name}")(**description.arguments)
+        if name in classical:
+            return model
+        from skysea.vision.inference import ReadyNetwork
+
+        return ReadyNetwork(model, read_weights(folder), pkgutil.resolve_name(predict))
+    except (TypeError, RuntimeError) as error:
+        raise InputError(f"the files in {folder} do not fit a {name}: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,53 @@
+"""A bottleneck ResNet (He et al. 2016) of any width, whose weights are named as timm's and torchvision's are."""
+
+import torch
+from torch import nn
+
+from skysea.errors import InputError
+
+
+class Bottleneck(nn.Module):
+    def __init__(self, inputs: int, width: int, stride: int) -> None:
+        super().__init__()
+        self.conv1, self.bn1 = nn.Conv2d(inputs, width, 1, bias=False), nn.BatchNorm2d(width)
+        self.conv2, self.bn2 = nn.Conv2d(width, width, 3, stride, 1, bias=False), nn.BatchNorm2d(width)
+        self.conv3, self.bn3 = nn.Conv2d(width, 4 * width, 1, bias=False), nn.BatchNorm2d(4 * width)
+        projection = [nn.Conv2d(inputs, 4 * width, 1, stride, bias=False), nn.BatchNorm2d(4 * width)]
+        self.downsample = nn.Sequential(*(projection if stride > 1 or inputs != 4 * width else []))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        y = self.bn1(self.conv1(x)).relu_()
+        y = self.bn2(self.conv2(y)).relu_()
+        return (self.bn3(self.conv3(y)) + self.downsample(x)).relu_()
+
+
+class ResNet(nn.Module):
+    """Width 64 with blocks (3, 4, 6, 3) is ResNet-50. Returns the maps at strides 8, 16 and 32."""
+
+    def __init__(self, width: int, blocks: list[int]) -> None:
+        super().__init__()
+        self.conv1, self.bn1 = nn.Conv2d(3, width, 7, 2, 3, bias=False), nn.BatchNorm2d(width)
+        inputs = width
+        for stage, count in enumerate(blocks):
+            inner = width * 2**stage
+            rest = (Bottleneck(4 * inner, inner, 1) for _ in range(count - 1))
+            self.add_module(f"layer{stage + 1}", nn.Sequential(Bottleneck(inputs, inner, 2 if stage else 1), *rest))
+            inputs = 4 * inner
+        self.channels = [8 * width, 16 * width, 32 * width]
+
+    def forward(self, x: torch.Tensor) -> list[torch.Tensor]:
+        maps = [nn.functional.max_pool2d(self.bn1(self.conv1(x)).relu_(), 3, 2, 1)]
+        for stage in range(1, 5):
+            maps.append(self.get_submodule(f"layer{stage}")(maps[-1]))
+        return maps[2:]
+
+    def load_pretrained(self, repository: str) -> None:
+        from huggingface_hub import hf_hub_download
+        from safetensors.torch import load_file
+
+        try:
+            weights = load_file(hf_hub_download(repository, "model.safetensors"))
+            self.load_state_dict({name: value for name, value in weights.items() if not name.startswith("fc.")})
+        except Exception as error:  # The hub's client has many kinds of error.
+            cause = str(error).splitlines()[0]
+            raise InputError(f"cannot use the pretrained weights {repository} from Hugging Face: {cause}") from error
