@@ -10,6 +10,11 @@ papers:
     preprocess: {tv_weight: null}
     train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
     evaluate: {threshold: null}
+  eddies:
+    source: null
+    augment: {noise_variance: null}
+    train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
+    evaluate: {threshold: null, min_iou: null}
 
 # A run is in every profile unless it lists some. Its settings override its paper's.
 runs:
@@ -69,3 +74,35 @@ runs:
     label: Compact (ours)
     tables: [comparison, sizes]
     train: {learning_rate: null}
+
+  eddies_contours:
+    paper: eddies
+    model: contours
+    label: Closed contours (ours)
+    tables: [comparison, common, kinds, costs, seas]
+  eddies_horizontal:
+    paper: eddies
+    model: horizontal
+    label: Horizontal RetinaNet
+    tables: [comparison, common, kinds, costs, seas]
+    train: {learning_rate: null}
+  eddies_rotated:
+    paper: eddies
+    model: rotated
+    label: Rotated RetinaNet
+    tables: [comparison, common, kinds, costs, augmentation, seas]
+    train: {learning_rate: null}
+  eddies_rotated_plain:
+    paper: eddies
+    model: rotated
+    train: {task: {tiles: plain}}
+    label: Rotated, no augmentation
+    tables: [augmentation]
+    profiles: [laptop, paper]
+  eddies_rotated_colours:
+    paper: eddies
+    model: rotated
+    network: {features: colours}
+    label: Rotated, on raw colours
+    tables: [comparison]
+    profiles: [laptop]

@@ -17,9 +17,12 @@ if TYPE_CHECKING:
 _STYLE: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None, "pretty_exceptions_enable": False}
 app = typer.Typer(help="Find things in images of the Sun, the sky and the sea.", add_completion=False, **_STYLE)
 detect = typer.Typer(help="Turn instrument files into a catalogue in physical units.", **_STYLE)
+draw = typer.Typer(help="Make pictures to label from files that Labelme cannot open.", **_STYLE)
 app.add_typer(detect, name="detect")
+app.add_typer(draw, name="draw")
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier result to replace.")]
+Pictures = Annotated[bool, typer.Option(help="Write overlays and index.html.")]
 
 
 @detect.command()
@@ -50,7 +53,7 @@ def filaments(
     ] = None,
     threshold: Annotated[float, typer.Option(help="The probability above which a pixel is filament.")] = 0.5,
     min_area_mm2: Annotated[float, typer.Option(help="Leave out smaller filaments (square megametres).")] = 60.0,
-    pictures: Annotated[bool, typer.Option(help="Write overlays and index.html.")] = True,
+    pictures: Pictures = True,
 ) -> None:
     """Solar filaments in full-disk H-alpha images. Options override the files' headers."""
     from skysea.filaments.detect import detect_filaments
@@ -61,6 +64,57 @@ def filaments(
         orientation = Orientation(p_angle, b0, mirrored, row_order)  # type: ignore[arg-type]
         detector = FilamentDetector(model, orientation, threshold, min_area_mm2)
         _summarise(detect_filaments(inputs, out, detector, time, pictures), "filaments", out)
+
+
+NetCDF = Annotated[list[str], typer.Argument(metavar="INPUT...", help="NetCDF files of sea level, or folders.")]
+Variable = Annotated[str | None, typer.Option(metavar="NAME", help="By default sla, else adt, zos or ssh.")]
+Units = Annotated[str | None, typer.Option(metavar="m|cm|mm", help="By default the variable's own.")]
+HighPass = Annotated[
+    float | None, typer.Option(metavar="KM", help="Remove longer waves; 0 for none. By default 500, but not for sla.")
+]
+
+
+@detect.command()
+def eddies(
+    inputs: NetCDF,
+    out: Out,
+    model: Annotated[str, typer.Option(metavar="NAME_OR_DIR", help="contours, or a model folder.")] = "contours",
+    variable: Variable = None,
+    units: Units = None,
+    high_pass_km: HighPass = None,
+    min_radius_km: Annotated[float | None, typer.Option(help="For contours; by default 25.")] = None,
+    max_radius_km: Annotated[float | None, typer.Option(help="For contours; by default 500.")] = None,
+    min_amplitude_m: Annotated[float | None, typer.Option(help="For contours; by default 0.004.")] = None,
+    max_shape_error: Annotated[float | None, typer.Option(help="For contours; by default 0.55.")] = None,
+    pictures: Pictures = True,
+) -> None:
+    """Ocean eddies in gridded sea level, tracked through time."""
+    from skysea.eddies.detect import detect_eddies
+    from skysea.eddies.detector import EddyDetector
+    from skysea.eddies.reading import Reading
+
+    limits = {"min_radius_km": min_radius_km, "max_radius_km": max_radius_km}
+    limits |= {"min_amplitude_m": min_amplitude_m, "max_shape_error": max_shape_error}
+    with _plain_errors():
+        given = {name: value for name, value in limits.items() if value is not None}
+        detector = EddyDetector(model, Reading(variable, units, high_pass_km), **given)
+        _summarise(detect_eddies(inputs, out, detector, pictures), "eddies", out)
+
+
+@draw.command("eddies")
+def draw_eddies(
+    inputs: NetCDF,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    variable: Variable = None,
+    units: Units = None,
+    high_pass_km: HighPass = None,
+) -> None:
+    """Save each map as a chart with its own NetCDF file, ready to label in Labelme and train on."""
+    from skysea.eddies.folder import draw_maps
+    from skysea.eddies.reading import Reading
+
+    with _plain_errors():
+        typer.echo(f"{draw_maps(inputs, out, Reading(variable, units, high_pass_km))} charts written to {out}")
 
 
 @app.command()
@@ -93,7 +147,7 @@ def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
         if frame["status"] != "ok":
             typer.echo(f"{frame['status']}: {frame['source']}: {frame['message']}", err=True)
     done = sum(frame["status"] == "ok" for frame in catalogue.frames)
-    typer.echo(f"{len(catalogue.objects)} {noun} from {done} of {len(catalogue.frames)} frames, written to {out}")
+    typer.echo(f"{catalogue.count} {noun} from {done} of {len(catalogue.frames)} frames, written to {out}")
     messages = (frame["message"] for frame in catalogue.frames if frame["status"] == "ok")
     for note, count in Counter(note for text in messages for note in text.split("; ") if note).most_common(6):
         typer.echo(f"  in {count} of the frames: {note}")

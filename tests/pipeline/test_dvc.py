@@ -12,6 +12,8 @@ import pytest
 import yaml
 from mlflow import MlflowClient
 
+from skysea.eddies.detect import detect_eddies
+from skysea.eddies.detector import EddyDetector
 from skysea.filaments.detector import FilamentDetector
 from skysea.files import read_csv, read_json
 
@@ -46,10 +48,15 @@ def mlflow_runs(folder, query=""):
     return client, client.search_runs([client.get_experiment_by_name("filaments").experiment_id], query)
 
 
+def keep_a_few_runs(params):
+    params.update(profile="smoke", runs={name: params["runs"][name] for name in KEPT_RUNS})
+    params["papers"] = {"filaments": params["papers"]["filaments"]}
+
+
 @pytest.fixture(scope="module")
 def committed(copy_workspace, tmp_path_factory):
     folder = copy_workspace(tmp_path_factory.mktemp("a workspace"))
-    change_params(folder, lambda p: p.update(profile="smoke", runs={name: p["runs"][name] for name in KEPT_RUNS}))
+    change_params(folder, keep_a_few_runs)
     for command in ("git init", "dvc repro", "git add .", "git commit -m smoke"):
         run(folder, command)
     return folder
@@ -150,7 +157,7 @@ def test_a_mistyped_key_stops_in_plan(workspace):
     assert "Traceback" not in output
 
 
-def test_the_whole_smoke_profile_on_a_users_folder(copy_workspace, tmp_path, edit):
+def test_the_whole_smoke_profile_with_filaments_from_a_users_folder(copy_workspace, tmp_path, edit):
     folder = copy_workspace(tmp_path)
     run(folder, "git init")
     edit(folder / "params.yaml", "profile: quick", "profile: smoke")
@@ -169,3 +176,9 @@ def test_the_whole_smoke_profile_on_a_users_folder(copy_workspace, tmp_path, edi
     image = next(own.glob("images/*"))
     for row in table:
         assert FilamentDetector(folder / "models/smoke" / row["run"])(image).mask.shape == (150, 150)
+
+    assert len(read_csv(folder / "reports/smoke/eddies/seas.csv")) == 3
+    assert "Ocean eddies" in page
+    for name in ("contours", "horizontal", "rotated"):
+        detector = EddyDetector(folder / f"models/smoke/eddies_{name}")
+        assert not detect_eddies(folder / "data/smoke/eddies/raw/maps", folder / name, detector).failed

@@ -1,0 +1,1 @@
+"""Mesoscale ocean eddies in maps of sea level."""

@@ -1,0 +1,123 @@
+"""A user's own maps: with Labelme files, or with none, to be labelled by the contour detector."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from tqdm import tqdm
+
+from skysea.catalogue.inputs import list_inputs
+from skysea.eddies.classical import ClosedContours
+from skysea.eddies.conversion import boxes_of, eddies_of
+from skysea.eddies.reading import NETCDF_SUFFIXES, Reading, open_sea_level
+from skysea.eddies.regions import Region, add_sample, as_dataset, cut_region
+from skysea.eddies.render import Chart
+from skysea.eddies.scene import CLASSES, write_chart
+from skysea.eddies.seamap import Grid, SeaMap
+from skysea.errors import InputError
+from skysea.files import files_under, write_json
+from skysea.vision.boxes import box_of_outline
+from skysea.vision.labels import read_shapes
+from skysea.vision.samples import Sample
+from skysea.vision.splits import split_groups
+
+_BOX_TO_ELLIPSE = np.sqrt(3) / 2  # A rectangle's moment ellipse is wider than the rectangle.
+
+
+def read_folder(
+    out: Path,
+    /,
+    folder: str,
+    block_deg: PositiveFloat,
+    every: PositiveInt,
+    variable: str | None,
+    units: str | None,
+    high_pass_km: float | None,
+) -> list[Sample]:
+    """Eddies outlive many maps, so the groups are fixed blocks of the globe, not times."""
+    files = files_under(Path(folder))
+    maps = [path for path in files if path.suffix.lower() in NETCDF_SUFFIXES]
+    labels = {path.with_suffix(""): path for path in files if path.suffix.lower() == ".json"}
+    _check_pairs(folder, maps, labels)
+    parts = []
+    for path in tqdm(maps, "ingest", leave=False, disable=None):
+        label = labels.get(path.with_suffix(""))
+        for index, sea in _maps(path, Reading(variable, units, high_pass_km), every, single=bool(label)):
+            boxes = _labelled_boxes(label, sea) if label else boxes_of(ClosedContours().find(sea), sea.grid)
+            for region in _blocks(sea.grid, block_deg):
+                if part := cut_region(sea, boxes, region):
+                    name = (
+                        f"{path.relative_to(folder).with_suffix('').as_posix()}_{index}_{region.name.replace(' ', '')}"
+                    )
+                    parts.append(add_sample(out, name, region.name, "", as_dataset(part[0]), part[1]))
+    if len({part.group for part in parts}) < 3:
+        raise InputError(f"the maps cover fewer than 3 blocks of {block_deg:g} degrees; lower ingest.block_deg")
+    splits = split_groups(part.group for part in parts)
+    whose = "the user's own labels" if labels else "an algorithm's labels (skysea's contour detector)"
+    write_json(out / "source.json", {"measured_on": f"the user's own maps with {whose}"})
+    return [Sample(**vars(part) | {"split": splits[part.group]}) for part in parts]
+
+
+def draw_maps(inputs: list[str], out: Path, reading: Reading) -> int:
+    """Save each map as a NetCDF file of its own, beside a chart to label. Returns their number."""
+    sources, count = list_inputs(inputs, NETCDF_SUFFIXES), 0
+    if files_under(out):
+        raise InputError(f"{out} already holds files; give --out a new or empty folder")
+    for number, source in enumerate(sources):
+        for index, sea in _maps(Path(source), reading, 1, single=False):
+            name = f"{number:04}_{Path(source).stem}_{index:04}"
+            write_chart(out / f"{name}.png", Chart()(sea))
+            as_dataset(sea).to_netcdf(out / f"{name}.nc")
+            count += 1
+    return count
+
+
+def _maps(path: Path, reading: Reading, every: int, single: bool) -> Iterator[tuple[int, SeaMap]]:
+    try:
+        with open_sea_level(path, reading) as maps:
+            if single and len(maps.times) > 1:
+                raise InputError("one Labelme file cannot label several maps; part them with `skysea draw eddies`")
+            for index in range(0, len(maps.times), every):
+                yield index, maps.load(index)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _check_pairs(folder: str, maps: list[Path], labels: dict[Path, Path]) -> None:
+    if not maps:
+        raise InputError(f"{folder} holds no NetCDF files")
+    names = {path.with_suffix(""): path for path in maps}
+    if strays := sorted(labels.keys() - names.keys()):
+        raise InputError(f"{labels[strays[0]]} has no NetCDF file of the same name beside it")
+    if labels and (bare := sorted(names.keys() - labels.keys())):
+        raise InputError(f"{len(bare)} maps have no Labelme file, such as {names[bare[0]]}; label all maps, or none")
+
+
+def _labelled_boxes(path: Path, sea: SeaMap) -> np.ndarray:
+    """The picture shows the whole map, with north up, at any scale."""
+    (rows, columns), shapes = read_shapes(path)
+    scales = sea.grid.span / (columns, rows)
+    if abs(scales[0] / scales[1] - 1) > 0.02:
+        raise InputError(f"{path} labels a picture of another shape than its map; make one with `skysea draw eddies`")
+    boxes = np.zeros((len(shapes), 7))
+    for box, shape in zip(boxes, shapes, strict=True):
+        if not shape.is_closed or cv2.contourArea(shape.points.astype(np.float32)) == 0:
+            raise InputError(f"{path}: a shape labelled {shape.label!r} encloses nothing")
+        box[:5] = box_of_outline(shape.points * scales)
+        box[2:4] *= _BOX_TO_ELLIPSE if shape.is_box else 1
+    # For labels that name no polarity, the map knows a high from a low.
+    as_low, as_high = (eddies_of(boxes + np.eye(7)[5] * high, sea, 1).amplitude_m for high in (0, 1))
+    for box, shape, is_high in zip(boxes, shapes, as_high > as_low, strict=True):
+        name = shape.label.strip().lower()
+        box[5] = CLASSES.index(name) if name in CLASSES else is_high
+    return boxes[:, :6]
+
+
+def _blocks(grid: Grid, side: float) -> Iterator[Region]:
+    side = 360 / max(2, round(360 / side))
+    for row, column in product(np.unique(grid.lat // side), np.unique(grid.lon % 360 // side)):
+        west, south = column * side, row * side
+        yield Region(f"{west:g}E {abs(south):g}{'S' if south < 0 else 'N'}", west, west + side, south, south + side)
