@@ -25,5 +25,8 @@ def compare(job, peer_name, peer, ours, repeats=5, warm=True):
     """Print a table row with the median time of each side."""
     if warm:
         peer(), ours()
-    theirs, mine = seconds(peer, repeats), seconds(ours, repeats)
+    row(job, peer_name, seconds(peer, repeats), seconds(ours, repeats))
+
+
+def row(job, peer_name, theirs, mine):
     print(f"| {job} | {peer_name} | {1000 * theirs:,.0f} | {1000 * mine:,.1f} | {theirs / mine:.1f}x |", flush=True)
