@@ -24,38 +24,40 @@ stages:
     do:
       cmd: >-
         python stages/preprocess.py data/plan/preprocess/${key}.json
-        data/${profile}/${key}/raw data/${profile}/${key}/prepared
+        data/${profile}/${key}/raw data/${profile}/${key}/prepared data/${profile}/${key}/augmented/none
       deps:
         - stages/preprocess.py
         - data/plan/preprocess/${key}.json
         - data/${profile}/${key}/raw
       outs:
         - data/${profile}/${key}/prepared
+        - data/${profile}/${key}/augmented/none
 
   augment:
-    foreach: ${papers}
+    foreach: ${augmentations}
     do:
       cmd: >-
         python stages/augment.py data/plan/augment/${key}.json
-        data/${profile}/${key}/prepared data/${profile}/${key}/augmented
+        data/${profile}/${item.paper}/prepared data/${profile}/${item.paper}/augmented/${key}
       deps:
         - stages/augment.py
         - data/plan/augment/${key}.json
-        - data/${profile}/${key}/prepared
+        - data/${profile}/${item.paper}/prepared
       outs:
-        - data/${profile}/${key}/augmented
+        - data/${profile}/${item.paper}/augmented/${key}
 
   train:
     foreach: ${runs}
     do:
       cmd: >-
         python stages/train.py data/plan/train/${key}.json
-        data/${profile}/${item.paper}/prepared data/${profile}/${item.paper}/augmented models/${profile}/${key}
+        data/${profile}/${item.paper}/prepared data/${profile}/${item.paper}/augmented/${item.augment}
+        models/${profile}/${key}
       deps:
         - stages/train.py
         - data/plan/train/${key}.json
         - data/${profile}/${item.paper}/prepared
-        - data/${profile}/${item.paper}/augmented
+        - data/${profile}/${item.paper}/augmented/${item.augment}
       outs:
         - models/${profile}/${key}
 
@@ -78,12 +80,13 @@ stages:
     foreach: ${papers}
     do:
       cmd: >-
-        python stages/report.py data/plan/report/${key}.json reports/${profile}/runs/${key}
+        python stages/report.py data/plan/report/${key}.json reports/${profile}/runs/${key} data/${profile}/${key}/augmented
         reports/${profile}/${key} reports/${profile}/metrics/${key}.json reports/${profile}/curves/${key}
       deps:
         - stages/report.py
         - data/plan/report/${key}.json
         - reports/${profile}/runs/${key}
+        - data/${profile}/${key}/augmented
       outs:
         - reports/${profile}/${key}
       metrics:

@@ -12,37 +12,55 @@ papers:
     evaluate: {threshold: null}
   eddies:
     source: null
-    augment: {noise_variance: null}
     train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
     evaluate: {threshold: null, min_iou: null}
+  waves:
+    source: null
+    train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
+    evaluate: {threshold: null, min_iou: null}
+
+# Training samples that are made in advance. Each is a stage, which runs if a run names it in `augment`.
+augmentations:
+  eddies_tiles: {paper: eddies, method: tiles, augment: {noise_variance: null}}
+  eddies_plain: {paper: eddies, method: tiles, augment: {noise_variance: 0.0, overlap_px: 0}}
+  waves_paste: {paper: waves, method: paste, label: Pasting}
+  waves_plain_gan: {paper: waves, method: plain_gan, label: Plain CycleGAN}
+  waves_masked_gan: {paper: waves, method: masked_gan, label: Masked CycleGAN}
+  waves_affine: {paper: waves, method: affine, label: Affine}
+  waves_brightness: {paper: waves, method: brightness, label: Brightness and contrast}
 
 # A run is in every profile unless it lists some. Its settings override its paper's.
 runs:
   filaments_empty:
     paper: filaments
     model: empty
+    augment: none
     label: Empty mask
     tables: [comparison]
   filaments_threshold:
     paper: filaments
     model: threshold
+    augment: none
     label: Thresholding
     tables: [comparison, sizes]
   filaments_unet:
     paper: filaments
     model: unet
+    augment: none
     label: U-Net
     tables: [comparison, sizes]
     profiles: [smoke, laptop, paper]
   filaments_resnet_unet:
     paper: filaments
     model: resnet_unet
+    augment: none
     label: ResNet-UNet
     tables: [comparison, sizes]
     profiles: [smoke, laptop, paper]
   filaments_vnet:
     paper: filaments
     model: vnet
+    augment: none
     label: V-Net
     tables: [ablation, sizes]
     profiles: [quick, laptop, paper]
@@ -50,6 +68,7 @@ runs:
   filaments_vnet_inception:
     paper: filaments
     model: vnet
+    augment: none
     network: {inception: true}
     label: V-Net + Inception
     tables: [ablation, sizes]
@@ -57,6 +76,7 @@ runs:
   filaments_vnet_attention:
     paper: filaments
     model: vnet
+    augment: none
     network: {attention: true}
     label: V-Net + attention
     tables: [ablation, sizes]
@@ -64,6 +84,7 @@ runs:
   filaments_vnet_improved:
     paper: filaments
     model: vnet
+    augment: none
     network: {inception: true, attention: true, deep_supervision: true}
     label: Improved V-Net
     tables: [ablation, comparison, sizes]
@@ -71,6 +92,7 @@ runs:
   filaments_compact:
     paper: filaments
     model: compact
+    augment: none
     label: Compact (ours)
     tables: [comparison, sizes]
     train: {learning_rate: null}
@@ -78,31 +100,194 @@ runs:
   eddies_contours:
     paper: eddies
     model: contours
+    augment: none
     label: Closed contours (ours)
     tables: [comparison, common, kinds, costs, seas]
   eddies_horizontal:
     paper: eddies
     model: horizontal
+    augment: eddies_tiles
     label: Horizontal RetinaNet
     tables: [comparison, common, kinds, costs, seas]
     train: {learning_rate: null}
   eddies_rotated:
     paper: eddies
     model: rotated
+    augment: eddies_tiles
     label: Rotated RetinaNet
     tables: [comparison, common, kinds, costs, augmentation, seas]
     train: {learning_rate: null}
   eddies_rotated_plain:
     paper: eddies
     model: rotated
-    train: {task: {tiles: plain}}
+    augment: eddies_plain
     label: Rotated, no augmentation
     tables: [augmentation]
     profiles: [laptop, paper]
   eddies_rotated_colours:
     paper: eddies
     model: rotated
+    augment: eddies_tiles
     network: {features: colours}
     label: Rotated, on raw colours
     tables: [comparison]
     profiles: [laptop]
+
+  waves_spectral:
+    paper: waves
+    model: spectral
+    augment: none
+    label: Spectral peaks
+    tables: [comparison, signal]
+  waves_yolo:
+    paper: waves
+    model: yolov5
+    augment: none
+    label: YOLOv5s
+    tables: [multiples, augmentations, ablation, comparison, signal]
+    train: {learning_rate: null}
+    variants:
+      wbf: {load: {merge: wbf}, label: YOLOv5s + WBF, tables: [ablation]}
+  waves_bifpn:
+    paper: waves
+    model: yolov5
+    augment: none
+    network: {neck: bifpn}
+    label: YOLOv5s + BiFPN
+    tables: [ablation]
+    profiles: [laptop, paper]
+    variants:
+      wbf: {load: {merge: wbf}, label: YOLOv5s + BiFPN + WBF, tables: [ablation]}
+  waves_yolo_masked:
+    paper: waves
+    model: yolov5
+    augment: waves_masked_gan
+    label: YOLOv5s + masked GAN
+    tables: [multiples, augmentations, ablation]
+    profiles: [smoke, laptop, paper]
+    sweep: {setting: train.task.multiple, values: {smoke: [1, 2], laptop: [2, 6], paper: [1, 2, 4, 6, 8, 10]}}
+    variants:
+      wbf: {load: {merge: wbf}, label: YOLOv5s + masked GAN + WBF, tables: [ablation]}
+  waves_bifpn_masked:
+    paper: waves
+    model: yolov5
+    augment: waves_masked_gan
+    network: {neck: bifpn}
+    label: YOLOv5s + masked GAN + BiFPN
+    tables: [ablation]
+    train: {learning_rate: null}
+    variants:
+      wbf: {load: {merge: wbf}, label: The full method, tables: [ablation, comparison, signal]}
+  # `laptop` thins these sweeps to the multiple that the paper found best.
+  waves_yolo_paste:
+    paper: waves
+    model: yolov5
+    augment: waves_paste
+    label: YOLOv5s + pasting
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [6], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_yolo_plain:
+    paper: waves
+    model: yolov5
+    augment: waves_plain_gan
+    label: YOLOv5s + plain GAN
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [6], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_yolo_affine:
+    paper: waves
+    model: yolov5
+    augment: waves_affine
+    label: YOLOv5s + affine
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_yolo_brightness:
+    paper: waves
+    model: yolov5
+    augment: waves_brightness
+    label: YOLOv5s + brightness
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [4], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_retinanet:
+    paper: waves
+    model: retinanet
+    augment: none
+    label: RetinaNet
+    tables: [multiples, augmentations, comparison, signal]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  waves_retinanet_masked:
+    paper: waves
+    model: retinanet
+    augment: waves_masked_gan
+    label: RetinaNet + masked GAN
+    tables: [multiples, augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [1, 6], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_retinanet_paste:
+    paper: waves
+    model: retinanet
+    augment: waves_paste
+    label: RetinaNet + pasting
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [6], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_retinanet_plain:
+    paper: waves
+    model: retinanet
+    augment: waves_plain_gan
+    label: RetinaNet + plain GAN
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_retinanet_affine:
+    paper: waves
+    model: retinanet
+    augment: waves_affine
+    label: RetinaNet + affine
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_retinanet_brightness:
+    paper: waves
+    model: retinanet
+    augment: waves_brightness
+    label: RetinaNet + brightness
+    tables: [augmentations]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+    sweep: {setting: train.task.multiple, values: {laptop: [2], paper: [1, 2, 4, 6, 8, 10]}}
+  waves_yolov3:
+    paper: waves
+    model: yolov3
+    augment: none
+    label: YOLOv3
+    tables: [comparison, signal]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  waves_faster_rcnn:
+    paper: waves
+    model: faster_rcnn
+    augment: none
+    label: Faster R-CNN
+    tables: [comparison, signal]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  waves_compact:
+    paper: waves
+    model: compact
+    augment: none
+    label: Compact (ours)
+    tables: [comparison, signal]
+    train: {learning_rate: null}

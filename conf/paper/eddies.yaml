@@ -8,12 +8,6 @@ preprocess:
   contour_step_m: 0.02
   arrow_spacing_px: 16
 
-augment:
-  _target_: skysea.eddies.dataset.augment
-  tile_px: 600
-  overlap_px: 150
-  noise_variance: 0.0055
-
 load:
   _target_: skysea.eddies.models.load_model
 
@@ -24,12 +18,6 @@ evaluate:
   margin_deg: 0.75
   elongated_from: 1.8
   weak_below_m: 0.02
-
-scale:
-  smoke:
-    augment: {tile_px: 8/25, overlap_px: 8/25}
-  quick:
-    augment: {tile_px: 16/25, overlap_px: 16/25}
 
 report:
   title: Ocean eddies

@@ -27,13 +27,16 @@ def write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def read_csv(path: Path) -> list[dict[str, str]]:
-    """Rows by lower-case column name, without padding or empty rows."""
+def read_lines(path: Path) -> list[str]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        return path.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot read {path} as UTF-8 text: {error}") from error
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, skipinitialspace=True)]
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """Rows by lower-case column name, without padding or empty rows."""
+    rows = [[cell.strip() for cell in row] for row in csv.reader(read_lines(path), skipinitialspace=True)]
     header, *body = [row for row in rows if any(row)] or [[]]
     return [dict(zip(map(str.lower, header), row + [""] * len(header), strict=False)) for row in body]
 

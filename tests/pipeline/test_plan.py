@@ -37,7 +37,7 @@ EVALUATIONS = {f"evaluate/filaments_{run}" for run in ("empty", "threshold", "vn
         ("params.yaml", "learning_rate: null,", "learning_rate: 1e-3,", {*NETWORKS, "train/filaments_compact"}),
         ("conf/train/filaments/paper.yaml", "1.0e-4", "2e-4", NETWORKS),
         ("params.yaml", "threshold: null", "threshold: 0.4", EVALUATIONS),
-        ("params.yaml", "noise_variance: null", "noise_variance: 0.01", {"augment/eddies"}),
+        ("params.yaml", "noise_variance: null", "noise_variance: 0.01", {"augment/eddies_tiles"}),
         ("params.yaml", "label: V-Net\n", "label: Plain\n", {"report/filaments"}),
         ("conf/paper/filaments.yaml", "0.8168", "0.8", {"report/filaments"}),
         ("conf/model/filaments/unet.yaml", "0.5", "0.4", set()),

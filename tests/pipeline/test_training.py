@@ -14,7 +14,7 @@ class Line:
 
     scores: list | None = None
 
-    def start(self, network):
+    def start(self, network, data):
         pass
 
     def batches(self, data):

@@ -9,8 +9,8 @@ network:
   scales: [1.0, 1.259921, 1.587401]
   ratios: [1, 0.5, 2, 0.333333, 3, 0.2, 5]
   angles: [-15, -30, -45, -60, -75, -90]
-  tile_px: ${augment.tile_px}
-  overlap_px: ${augment.overlap_px}
+  tile_px: 600
+  overlap_px: 150
   nms_iou: 0.15
   features: colours
 
@@ -32,7 +32,6 @@ train:
   precision: 32-true
   task:
     _target_: skysea.eddies.task.Detection
-    tiles: augmented
     crop_px: 600
     validation_maps: 48
     pretrained: timm/resnet50.a1_in1k

@@ -9,7 +9,8 @@ _DATE = r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)"
 _CLOCK = r"[-_T .]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?"
 # Products are often named by two dates, and the second is not a time of day.
 _NOT_A_DATE = r"(?![-_](?:19|20)\d\d[01]\d[0-3]\d(?!\d))"
-_HEADER_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG")
+_HEADER_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "OBSDATE")
+_CLOCK_KEYS = ("TIME-OBS", "TIME_OBS", "OBSSTART")
 
 
 def as_utc(time: datetime) -> datetime:
@@ -20,10 +21,10 @@ def iso(time: datetime | None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else ""
 
 
-def observation_time(name: str, header: Mapping[str, Any], hour: int = 12) -> tuple[datetime | None, str]:
-    """The time, if there is one, and anything that was assumed to get it. A bare date gets `hour`."""
+def observation_time(name: str, header: Mapping[str, Any], hour: int | None = 12) -> tuple[datetime | None, str]:
+    """The time, if there is one, and anything that was assumed to get it. A bare date gets `hour`, if there is one."""
     stamps = [str(header[key]).strip() for key in _HEADER_KEYS if key in header]
-    clock = str(header.get("TIME-OBS", header.get("TIME_OBS", ""))).strip()
+    clock = next((str(header[key]).strip() for key in _CLOCK_KEYS if key in header), "")
     for text in [*stamps, *(f"{stamp}T{clock}" for stamp in stamps)]:
         if time := _first(_DATE + _CLOCK, text):
             offset = re.search(r":\d\d(?:\.\d*)?([+-])(\d\d):?(\d\d)$", text)
@@ -32,7 +33,7 @@ def observation_time(name: str, header: Mapping[str, Any], hour: int = 12) -> tu
     if time := _first(_DATE + _NOT_A_DATE + _CLOCK, name):
         return time, "took the file name's time as UTC"
     for text in [*stamps, name]:
-        if day := _first(_DATE + r"(?!\d)", text):
+        if hour is not None and (day := _first(_DATE + r"(?!\d)", text)):
             return day.replace(hour=hour), f"assumed {hour:02}:00 UTC, as only the date is known"
     return None, ""
 

@@ -45,30 +45,26 @@ def gaussian_noise(image: np.ndarray, variance: float, rng: np.random.Generator)
 def augment(
     prepared: Path,
     out: Path,
+    checkpoint: Path,
     /,
     tile_px: Annotated[int, Field(ge=160)],
     overlap_px: NonNegativeInt,
     noise_variance: NonNegativeFloat,
 ) -> None:
-    """Tiles of the training split: `plain`, side by side, and `augmented`, overlapping and doubled by noise."""
+    """Tiles of the training split, doubled by noise if there is any."""
     if overlap_px >= tile_px:
         raise InputError("augment.overlap_px must be less than augment.tile_px")
-    sets: dict[str, list[Sample]] = {"plain": [], "augmented": []}
+    samples: list[Sample] = []
     rng = np.random.default_rng(0)
     for sample in tqdm(read_index(prepared, "train"), "augment", leave=False, disable=None):
         scene, boxes = read_scene(prepared, sample)
-        for kind, overlap, noisy in (
-            ("plain", 0, False),
-            ("augmented", overlap_px, False),
-            ("augmented", overlap_px, True),
-        ):
-            for tile, within in tiles(scene.image, boxes, tile_px, overlap):
+        for noisy in (False, True) if noise_variance else (False,):
+            for tile, within in tiles(scene.image, boxes, tile_px, overlap_px):
                 if not tile.any():  # All land.
                     continue
-                name = f"{sample.name}_{len(sets[kind])}"
-                sets[kind].append(replace(sample, name=name, image=f"{name}.png", label=f"{name}.csv"))
-                write_chart(out / kind / f"{name}.png", gaussian_noise(tile, noise_variance, rng) if noisy else tile)
-                write_boxes(out / kind / f"{name}.csv", within)
-    for kind, samples in sets.items():
-        write_index(out / kind, samples)
-        print(f"{kind}: {len(samples)} tiles")
+                name = f"{sample.name}_{len(samples)}"
+                samples.append(replace(sample, name=name, image=f"{name}.png", label=f"{name}.csv"))
+                write_chart(out / f"{name}.png", gaussian_noise(tile, noise_variance, rng) if noisy else tile)
+                write_boxes(out / f"{name}.csv", within)
+    write_index(out, samples)
+    print(f"{len(samples)} tiles")

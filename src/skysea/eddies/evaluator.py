@@ -29,6 +29,7 @@ class EddyEvaluator:
     weak_below_m: PositiveFloat = 0.02
 
     legend = "Test maps: white boxes are true eddies found, magenta ones false, and black ellipses missed."
+    gallery_columns = 2
 
     def read(self, folder: Path, sample: Sample) -> tuple[Scene, np.ndarray]:
         return read_scene(folder, sample)

@@ -17,6 +17,7 @@ from skysea.eddies.scene import read_boxes, read_chart, read_scene
 from skysea.errors import InputError
 from skysea.vision.box_metrics import best_threshold
 from skysea.vision.boxes import CLASS, upright
+from skysea.vision.downloads import load_pretrained
 from skysea.vision.samples import DataFolders, read_index
 from skysea.vision.tiles import cut
 
@@ -38,22 +39,19 @@ def focal_loss(logits: torch.Tensor, positive: torch.Tensor, not_negative: torch
 
 @dataclass(frozen=True)
 class Detection:
-    tiles: str
-    """Which set of tiles from the `augment` stage."""
     crop_px: Annotated[int, Field(ge=160)]
     validation_maps: PositiveInt
     pretrained: str | None = None
     """The Hugging Face repository of the backbone's first weights."""
 
-    def start(self, network: Any) -> None:
+    def start(self, network: Any, data: DataFolders) -> None:
         if self.pretrained:
-            network.backbone.load_pretrained(self.pretrained)
+            load_pretrained(network.backbone, self.pretrained)
 
     def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], tuple[Any, ...]]:
-        folder = data.augmented / self.tiles
-        if not folder.is_dir():
-            known = ", ".join(sorted(path.name for path in data.augmented.glob("*/")))
-            raise InputError(f"train.task.tiles is {self.tiles!r}; choose from: {known}")
+        folder = data.augmented
+        if not (folder / "index.csv").exists():
+            raise InputError("this network trains on tiles; name a set of them in the run's `augment`")
         samples = read_index(folder)
 
         @lru_cache(_CACHED_TILES)

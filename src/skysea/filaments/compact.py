@@ -7,16 +7,7 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import nn
 
-from skysea.vision.layers import conv_block, mask_head
-
-
-class _Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.body = conv_block(width, width)
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return x + self.body(x)
+from skysea.vision.layers import Residual, conv_block, mask_head
 
 
 class CompactNet(nn.Module):
@@ -24,10 +15,10 @@ class CompactNet(nn.Module):
 
     def __init__(self, widths: Annotated[list[PositiveInt], Field(min_length=2, max_length=5)]) -> None:
         super().__init__()
-        self.encoder = nn.ModuleList([nn.Sequential(conv_block(1, widths[0], 6, 2), _Residual(widths[0]))])
-        self.encoder.extend(nn.Sequential(conv_block(a, b, stride=2), _Residual(b)) for a, b in pairwise(widths))
+        self.encoder = nn.ModuleList([nn.Sequential(conv_block(1, widths[0], 6, 2), Residual(widths[0]))])
+        self.encoder.extend(nn.Sequential(conv_block(a, b, stride=2), Residual(b)) for a, b in pairwise(widths))
         self.narrow = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
-        self.decoder = nn.ModuleList(_Residual(width) for width in widths[:-1])
+        self.decoder = nn.ModuleList(Residual(width) for width in widths[:-1])
         self.head = nn.Sequential(mask_head(widths[0], 4, 3), nn.PixelShuffle(2))
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:

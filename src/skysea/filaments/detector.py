@@ -15,12 +15,13 @@ from skysea.catalogue.times import as_utc, observation_time
 from skysea.errors import InputError
 from skysea.filaments.ephemeris import ephemeris
 from skysea.filaments.measure import bridged, measure
-from skysea.filaments.models import find_model, load_model
+from skysea.filaments.models import SHIPPED, load_model
 from skysea.filaments.orientation import Orientation
 from skysea.filaments.preprocess import Frame, Preprocessing
 from skysea.filaments.screening import check_is_h_alpha, clear_sky
 from skysea.filaments.sphere import View, lat_lon
 from skysea.vision.images import GreyImage, read_image
+from skysea.vision.loading import find_model
 from skysea.vision.model_folder import read_description
 
 MIN_USABLE_FRACTION = 0.5
@@ -82,7 +83,7 @@ class FilamentDetector:
             raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
         if not min_area_mm2 >= 0:
             raise InputError(f"the smallest area must be 0 or more, not {min_area_mm2}")
-        self.folder = find_model(model)
+        self.folder = find_model(model, SHIPPED)
         self.model = load_model(self.folder)
         self.description = read_description(self.folder)
         self.preprocessing = Preprocessing(**self.description.preprocess)

@@ -1,6 +1,5 @@
 """A user's own images, with masks or Labelme files."""
 
-from collections import Counter
 from datetime import date
 from pathlib import Path
 
@@ -14,12 +13,12 @@ from skysea.catalogue.times import observation_time
 from skysea.errors import InputError
 from skysea.filaments.preprocess import Preprocessing
 from skysea.vision.images import read_image, stem
-from skysea.vision.labels import read_labelme, read_mask, read_shapes
+from skysea.vision.labels import chosen_labels, read_labelme, read_mask, read_shapes
 from skysea.vision.masks import centred
 from skysea.vision.pairing import pair_files
 from skysea.vision.raw_masks import add_sample
 from skysea.vision.samples import Sample
-from skysea.vision.splits import read_split_file, split_groups
+from skysea.vision.splits import listed_places, split_groups
 
 _SAME_SUN_CORRELATION = 0.3  # Unrelated BBSO frames reach 0.21.
 
@@ -38,11 +37,13 @@ def read_folder(out: Path, /, folder: str, group_days: PositiveInt, labels: list
             raise InputError(f"{image} has {grey.pixels.shape} pixels, but {label} has {shape}")
         time = observation_time(image.name, grey.header)[0]
         days.append(str(date.fromordinal(time.toordinal() // group_days * group_days)) if time else None)
-    _check_names([label for label in pairs.values() if _is_labelme(label)], labels)
+    chosen_labels(
+        {shape.label for file in filter(_is_labelme, pairs.values()) for shape in read_shapes(file)[1]}, labels
+    )
 
     names = [image.relative_to(root).with_name(stem(image)).as_posix() for image in pairs]
     if (root / "split.csv").exists():
-        places = _listed_places(root, list(pairs))
+        places = listed_places(root, list(pairs))
     else:
         groups = group_frames(names, days, np.array(thumbnails))
         splits = split_groups(groups)
@@ -77,26 +78,3 @@ def _is_labelme(label: Path) -> bool:
 
 def _mask(label: Path, names: list[str] | None) -> np.ndarray:
     return read_labelme(label, names) if _is_labelme(label) else read_mask(label)
-
-
-def _check_names(files: list[Path], wanted: list[str] | None) -> None:
-    found = {shape.label for file in files for shape in read_shapes(file)[1]}
-    listed = ", ".join(sorted(found))
-    if wanted is None and len({name.strip().lower() for name in found}) > 1:
-        raise InputError(f"the Labelme files use several labels ({listed}); list the filaments' in ingest.labels")
-    if wanted and found and not found.issuperset(wanted):
-        raise InputError(f"ingest.labels lists {', '.join(wanted)}, but the Labelme files use {listed}")
-
-
-def _listed_places(root: Path, images: list[Path]) -> list[tuple[str, str]]:
-    """A row may name an image by its path in the folder or, if no other shares it, by its name."""
-    listed = read_split_file(root / "split.csv")
-    uses = Counter(map(stem, images))
-    places = []
-    for image in images:
-        spellings = [image.relative_to(root).as_posix(), *([image.name, stem(image)] if uses[stem(image)] == 1 else [])]
-        place = next((listed[spelling] for spelling in spellings if spelling in listed), None)
-        if place is None:
-            raise InputError(f"{root / 'split.csv'} has no row for {spellings[0]}")
-        places.append(place)
-    return places

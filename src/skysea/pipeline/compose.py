@@ -13,8 +13,9 @@ from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, ValidationError
 
 from skysea.errors import InputError
-from skysea.pipeline.settings import Config, Params
-from skysea.pipeline.targets import suggestion
+from skysea.pipeline.settings import Config, PaperParams, Params, Variant
+from skysea.pipeline.targets import Node, suggestion
+from skysea.vision.samples import NO_AUGMENTATION
 
 Model = TypeVar("Model", bound=BaseModel)
 _UNREADABLE = (OSError, UnicodeError, yaml.YAMLError, OmegaConfBaseException, HydraException)
@@ -27,31 +28,22 @@ def read_params(path: Path) -> Params:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
-def compose_run(conf: Path, params: Params, name: str) -> Config:
+def compose_run(conf: Path, params: Params, name: str, variant: Variant | None = None) -> Config:
     run = params.runs[name]
-    if run.paper not in params.papers:
-        raise InputError(f"runs.{name}.paper is {run.paper!r}; {suggestion(run.paper, params.papers)}")
-    paper = params.papers[run.paper]
-    _require(conf / "profile", params.profile, "profile")
-    _require(conf / "paper", run.paper, "papers")
+    paper = _paper(conf, params, run.paper, f"runs.{name}")
     _require(conf / "model" / run.paper, run.model, f"runs.{name}.model")
-    for profile in run.profiles or []:
-        _require(conf / "profile", profile, f"runs.{name}.profiles")
+    for key, profiles in (("profiles", run.profiles), ("seeds", run.seeds), ("sweep", run.sweep and run.sweep.values)):
+        for profile in profiles if isinstance(profiles, list | dict) else []:
+            _require(conf / "profile", profile, f"runs.{name}.{key}")
+    own_paper = [key for key, entry in params.augmentations.items() if entry.paper == run.paper]
+    if run.augment not in [NO_AUGMENTATION, *own_paper]:
+        known = suggestion(run.augment, [NO_AUGMENTATION, *own_paper])
+        raise InputError(f"runs.{name}.augment is {run.augment!r}; {known}")
 
     source = paper.source or _composed(conf, f"+profile={params.profile}")["profile"]["source"]
     kind = source if source in ("simulated", "public") else "folder"
-    config = _composed(
-        conf,
-        f"+profile={params.profile}",
-        f"+paper={run.paper}",
-        f"+source={run.paper}/{kind}",
-        f"+model={run.paper}/{run.model}",
-    )
-    scales = config.get("scale", {})
-    for profile in scales:
-        _require(conf / "profile", profile, "scale")
-    config = _scaled({key: config[key] for key in config if key != "scale"}, scales.get(params.profile, {}), "scale")
-
+    choices = [f"+paper={run.paper}", f"+source={run.paper}/{kind}", f"+model={run.paper}/{run.model}"]
+    config = _in_profile(conf, params.profile, *choices)
     if kind == "folder":
         folder = Path(source).expanduser()
         if not folder.is_dir():
@@ -63,7 +55,37 @@ def compose_run(conf: Path, params: Params, name: str) -> Config:
         shared.pop("train", None)
         if _overridden({}, own.pop("train") or {}):
             raise InputError(f"runs.{name}.train does not apply: {run.model} is not a network")
-    return _typed(Config, _overridden(_overridden(config, shared), own), f"conf/, for {name}")
+    for overrides in (shared, own, variant.model_dump(include={"load", "evaluate"}) if variant else {}):
+        config = _overridden(config, overrides)
+    return _typed(Config, config, f"conf/, for {name}")
+
+
+def compose_augmentation(conf: Path, params: Params, name: str) -> Node:
+    entry = params.augmentations[name]
+    if name == NO_AUGMENTATION or name in params.runs:
+        raise InputError(f"augmentations.{name} needs a name of its own")
+    _paper(conf, params, entry.paper, f"augmentations.{name}")
+    _require(conf / "augment" / entry.paper, entry.method, f"augmentations.{name}.method")
+    config = _in_profile(conf, params.profile, f"+augment={entry.paper}/{entry.method}")
+    if extra := config.keys() ^ {"profile", "augment"}:
+        raise InputError(f"conf/augment/{entry.paper}/{entry.method}.yaml must hold only augment and scale: {extra}")
+    return _overridden(config["augment"], entry.augment or {})
+
+
+def _paper(conf: Path, params: Params, name: str, where: str) -> PaperParams:
+    if name not in params.papers:
+        raise InputError(f"{where}.paper is {name!r}; {suggestion(name, params.papers)}")
+    _require(conf / "profile", params.profile, "profile")
+    _require(conf / "paper", name, "papers")
+    return params.papers[name]
+
+
+def _in_profile(conf: Path, profile: str, *choices: str) -> dict[str, Any]:
+    config = _composed(conf, f"+profile={profile}", *choices)
+    scales = config.get("scale", {})
+    for name in scales:
+        _require(conf / "profile", name, "scale")
+    return _scaled({key: config[key] for key in config if key != "scale"}, scales.get(profile, {}), "scale")
 
 
 @cache

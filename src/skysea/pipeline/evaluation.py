@@ -4,7 +4,8 @@ import resource
 import statistics
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,7 +16,7 @@ from skysea.pipeline.targets import build
 from skysea.vision.images import write_picture
 from skysea.vision.samples import Sample, read_index
 
-_GALLERY_ROWS, _GALLERY_COLUMNS = 2, 2
+_GALLERY_ROWS = 2
 
 
 class Model(Protocol):
@@ -29,11 +30,13 @@ class Model(Protocol):
 
 class Evaluator(Protocol):
     legend: str
+    gallery_columns: int
 
     def read(self, folder: Path, sample: Sample) -> tuple[Any, Any]:
         """The model's input and the truth."""
 
-    def count(self, inputs: Any, prediction: Any, truth: Any, /) -> dict[str, int]: ...
+    def count(self, inputs: Any, prediction: Any, truth: Any, /) -> dict[str, Any]:
+        """Whole numbers, or arrays of them, that add up over frames."""
 
     def picture(self, inputs: Any, prediction: Any, truth: Any, /) -> np.ndarray: ...
 
@@ -42,30 +45,36 @@ class Evaluator(Protocol):
 
 
 def evaluate(plan: dict[str, Any], data: Path, models: Path, out: Path) -> None:
-    evaluator: Evaluator = build(plan["evaluate"])
-    samples = read_index(data, "test")
-    shown = list(np.linspace(0, len(samples) - 1, _GALLERY_ROWS * _GALLERY_COLUMNS).astype(int))
-    records = []
-    for seed in range(plan["seeds"]):
-        model: Model = build(plan["load"], models / f"seed{seed}")
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        pictures = []
-        for index, sample in enumerate(samples):
-            inputs, truth = evaluator.read(data, sample)
-            prediction = model(inputs)
-            counts[sample.group].update(evaluator.count(inputs, prediction, truth))
-            if index in shown:
-                pictures += [evaluator.picture(inputs, prediction, truth)] * shown.count(index)
-        rows = [np.hstack(pictures[row::_GALLERY_ROWS]) for row in range(_GALLERY_ROWS)]
-        write_picture(out / f"seed{seed}.jpg", np.vstack(rows))
-
-        record = read_json(models / f"seed{seed}" / "training.json")
-        record["settings"]["evaluate"] = plan["evaluate"]
-        record["key"] = digest([record["training_key"], plan["evaluate"], plan["code"]])
-        record |= {"parameters": model.parameter_count, "latency_ms": latency_ms(model, evaluator.timed(inputs))}
-        record["peak_memory_mb"] = _peak_memory_mb()
-        records.append(record | {"legend": evaluator.legend, "counts": counts})
+    """Each of a run's rows. The best value of a sweep stands in two of them, and is scored once."""
+    scored: dict[str, tuple[dict[str, Any], np.ndarray]] = {}
+    records: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for (name, row), seed in product(plan["rows"].items(), range(plan["seeds"])):
+        folder = models / row["folder"] / f"seed{seed}"
+        record = read_json(folder / "training.json")
+        record["settings"] |= {"load": row["load"], "evaluate": row["evaluate"]}
+        key = digest([record["training_key"], row["load"], row["evaluate"], plan["code"]])
+        if key not in scored:
+            scored[key] = _score(build(row["load"], folder), build(row["evaluate"]), data)
+        write_picture(out / f"{name}-seed{seed}.jpg", scored[key][1])
+        records[name].append(record | {"run": name, "key": key} | scored[key][0])
     write_json(out / "records.json", records)
+
+
+def _score(model: Model, evaluator: Evaluator, data: Path) -> tuple[dict[str, Any], np.ndarray]:
+    samples = read_index(data, "test")
+    shown = list(np.linspace(0, len(samples) - 1, _GALLERY_ROWS * evaluator.gallery_columns).astype(int))
+    counts: dict[str, dict[str, Any]] = defaultdict(dict)
+    pictures = []
+    for index, sample in enumerate(samples):
+        inputs, truth = evaluator.read(data, sample)
+        prediction = model(inputs)
+        for name, count in evaluator.count(inputs, prediction, truth).items():
+            counts[sample.group][name] = np.add(counts[sample.group].get(name, 0), count).tolist()
+        if index in shown:
+            pictures += [evaluator.picture(inputs, prediction, truth)] * shown.count(index)
+    gallery = np.vstack([np.hstack(pictures[row::_GALLERY_ROWS]) for row in range(_GALLERY_ROWS)])
+    costs = {"parameters": model.parameter_count, "latency_ms": latency_ms(model, evaluator.timed(inputs))}
+    return costs | {"peak_memory_mb": _peak_memory_mb(), "legend": evaluator.legend, "counts": counts}, gallery
 
 
 def _peak_memory_mb() -> float:

@@ -53,6 +53,12 @@ def estimates(records: list[dict[str, Any]], scores: Scores) -> dict[str, Estima
     return {metric: Estimate(v[:, 0], v[:, 1:].mean(axis=0), len(groups), random) for metric, v in stacked.items()}
 
 
+def from_error(value: float, error: float, groups: int, name: str) -> Estimate:
+    """A score of one seed that comes with its standard error. Each name has draws of its own."""
+    draws = np.random.default_rng(list(name.encode())).normal(value, error, DRAWS)
+    return Estimate(np.array([value]), draws, groups, random=True)
+
+
 def interval(draws: np.ndarray) -> tuple[float, float]:
     """The middle 95% of the draws that have a value."""
     known = draws[np.isfinite(draws)]
@@ -60,8 +66,8 @@ def interval(draws: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def judge(better: Estimate, than: Estimate) -> Verdict:
-    """Whether `better` really scores higher than `than`."""
+def judge(better: Estimate, than: Estimate, lower_is_better: bool = False) -> Verdict:
+    """Whether `better` really does better than `than`."""
     difference = better.value - than.value
     low, high = interval(better.draws - than.draws)
     seed_range = max(better.seed_range, than.seed_range)
@@ -77,6 +83,6 @@ def judge(better: Estimate, than: Estimate) -> Verdict:
     elif abs(difference) <= seed_range:
         reason = f"seeds differ by {seed_range:.4f}"
     else:
-        verdict = "supported" if difference > 0 else "contradicted"
+        verdict = "supported" if (difference < 0) == lower_is_better else "contradicted"
         reason = f"seeds differ by only {seed_range:.4f}"
     return Verdict(difference, (low, high), verdict, reason)

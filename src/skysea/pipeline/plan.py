@@ -5,11 +5,11 @@ from typing import Any
 
 from skysea.errors import InputError
 from skysea.files import digest, write_json
-from skysea.pipeline.compose import compose_run, read_params
+from skysea.pipeline.compose import compose_augmentation, compose_run, read_params
 from skysea.pipeline.fingerprint import code_fingerprint, listing_fingerprint
-from skysea.pipeline.settings import Config, Params
+from skysea.pipeline.settings import Config, Params, RunParams
 from skysea.pipeline.stage import state_folder
-from skysea.pipeline.targets import Node, check, suggestion, targets_in
+from skysea.pipeline.targets import Node, check, suggestion, targets_in, with_setting
 
 _STAGE_CODE = {
     "ingest": ["skysea.pipeline.data"],
@@ -27,45 +27,68 @@ def write_plans(params_file: Path, conf: Path, out: Path) -> None:
 
 
 def make_plans(params: Params, conf: Path) -> dict[str, dict[str, Any]]:
-    """Plans by `<stage>/<paper or run>`. A run that the profile leaves out has an empty plan."""
+    """Plans by `<stage>/<name>`. What the profile leaves out has an empty plan."""
     configs = {name: compose_run(conf, params, name) for name in params.runs}
     plans: dict[str, dict[str, Any]] = {}
     for name, config in configs.items():
         _check_run(name, config, params)
-        plans |= _run_plans(name, config, params)
+        plans |= _run_plans(conf, name, config, params)
+    active = {name: run for name, run in params.runs.items() if plans[f"train/{name}"]}
+    for name in params.augmentations:
+        _check_once(node := compose_augmentation(conf, params, name), f"{name}: augment")
+        plans[f"augment/{name}"] = {"augment": node} if any(run.augment == name for run in active.values()) else {}
     for paper in params.papers:
-        own = {name: config for name, config in configs.items() if params.runs[name].paper == paper}
-        active = [name for name in own if plans[f"train/{name}"]]
-        if not active:
+        runs = [name for name, run in active.items() if run.paper == paper]
+        if not runs:
             raise InputError(f"papers.{paper} has no run in the {params.profile} profile")
-        plans |= _paper_plans(paper, own[active[0]], active, params)
+        plans |= _paper_plans(paper, configs[runs[0]], runs, params)
     for name, plan in plans.items():
         if plan:
             plan["code"] = code_fingerprint([*_STAGE_CODE[name.split("/")[0]], *targets_in(plan)])
     return plans
 
 
-def _run_plans(name: str, config: Config, params: Params) -> dict[str, dict[str, Any]]:
+def _run_plans(conf: Path, name: str, config: Config, params: Params) -> dict[str, dict[str, Any]]:
     run = params.runs[name]
+    own_seeds = run.seeds.get(params.profile) if isinstance(run.seeds, dict) else run.seeds
+    seeds = (own_seeds or params.seeds or config.profile.seeds) if config.train else 1
+    train = {"paper": run.paper, "run": name, "profile": params.profile, "seeds": seeds}
+    train |= {"network": config.network, "train": config.train, "sweep": None}
+    rows = {name: {"folder": ".", "load": config.load, "evaluate": config.evaluate}}
+    for key, variant in run.variants.items():
+        varied = compose_run(conf, params, name, variant)
+        _check_run(name, varied, params)
+        rows[f"{name}+{key}"] = {"folder": ".", "load": varied.load, "evaluate": varied.evaluate}
+    if run.sweep and (values := _swept_values(run, params)):
+        train["sweep"] = {"setting": run.sweep.setting, "values": values}
+        section = run.sweep.setting.partition(".")[0]
+        for value in values:
+            try:
+                _check_once(with_setting(train, run.sweep.setting, value)[section], section)
+            except InputError as error:
+                raise InputError(f"runs.{name}.sweep: {error}") from error
+            rows[f"{name}@{value}"] = rows[name] | {"folder": f"sweep/{value}"}
     if run.profiles is not None and params.profile not in run.profiles:
         return {f"train/{name}": {}, f"evaluate/{name}": {}}
-    seeds = (run.seeds or params.seeds or config.profile.seeds) if config.train else 1
-    identity = {"paper": run.paper, "run": name, "profile": params.profile}
-    return {
-        f"train/{name}": identity | {"seeds": seeds, "network": config.network, "train": config.train},
-        f"evaluate/{name}": {
-            "seeds": seeds,
-            "network": config.network,
-            "load": config.load,
-            "evaluate": config.evaluate,
-        },
-    }
+    return {f"train/{name}": train, f"evaluate/{name}": {"seeds": seeds, "network": config.network, "rows": rows}}
+
+
+def _swept_values(run: RunParams, params: Params) -> list[int | float]:
+    return list(dict.fromkeys(run.sweep.values.get(params.profile, []))) if run.sweep else []
+
+
+def _rows(name: str, params: Params) -> list[dict[str, Any]]:
+    """A run's rows in the tables: its own, its variants' and its sweep's."""
+    run = params.runs[name]
+    row = {"run": name, "stage": name, "label": run.label or name, "tables": run.tables, "in_sweep": False}
+    rows = [row]
+    for key, variant in run.variants.items():
+        rows.append(row | {"run": f"{name}+{key}", "label": variant.label or f"{name}+{key}", "tables": variant.tables})
+    return rows + [row | {"run": f"{name}@{value}", "in_sweep": True} for value in _swept_values(run, params)]
 
 
 def _paper_plans(paper: str, config: Config, runs: list[str], params: Params) -> dict[str, dict[str, Any]]:
-    rows = [
-        {"run": name, "label": params.runs[name].label or name, "tables": params.runs[name].tables} for name in runs
-    ]
+    used = {params.runs[name].augment for name in runs}
     return {
         f"ingest/{paper}": {
             "source": config.source.model_dump(exclude={"watch"}),
@@ -73,23 +96,25 @@ def _paper_plans(paper: str, config: Config, runs: list[str], params: Params) ->
             "files": listing_fingerprint(config.source.watch),
         },
         f"preprocess/{paper}": {"preprocess": config.preprocess},
-        f"augment/{paper}": {"augment": config.augment},
         f"report/{paper}": {
             "paper": paper,
             "profile": params.profile,
             "scores_mean_something": config.profile.scores_mean_something,
             "report": config.report.model_dump(),
-            "rows": rows,
+            "rows": [row for name in runs for row in _rows(name, params)],
+            "augmentations": {
+                name: {"label": entry.label or name} for name, entry in params.augmentations.items() if name in used
+            },
         },
     }
 
 
 def _check_run(name: str, config: Config, params: Params) -> None:
-    report = config.report
-    for section in ("ingest", "preprocess", "augment", "network", "train", "load", "evaluate"):
+    report, run = config.report, params.runs[name]
+    for section in ("ingest", "preprocess", "network", "train", "load", "evaluate"):
         if node := getattr(config, section):
             _check_once(node, f"{name}: {section}")
-    for table in params.runs[name].tables:
+    for table in [*run.tables, *(table for variant in run.variants.values() for table in variant.tables)]:
         if table not in report.tables:
             raise InputError(f"runs.{name}.tables: there is no table {table!r}; {suggestion(table, report.tables)}")
     used = [report.headline, *(claim.metric for claim in report.claims)]

@@ -11,17 +11,21 @@ from skysea.files import read_json, write_csv, write_json, write_text
 from skysea.pipeline.tables import Results
 
 
-def report(plan: dict[str, Any], runs: Path, out: Path, metrics: Path, curves: Path) -> Results:
+def report(plan: dict[str, Any], runs: Path, augmented: Path, out: Path, metrics: Path, curves: Path) -> Results:
     # Follow the plan: the folder may also hold runs that params.yaml no longer lists.
-    records = {row["run"]: read_json(runs / row["run"] / "records.json") for row in plan["rows"]}
-    results = Results(plan | {"records": records})
+    records = {row["run"]: read_json(runs / row["stage"] / "records.json")[row["run"]] for row in plan["rows"]}
+    made = {name: entry | read_json(augmented / name / "summary.json") for name, entry in plan["augmentations"].items()}
+    results = Results(plan | {"records": records, "augmentations": made})
     for folder in (out / "galleries", curves):
         folder.mkdir(parents=True, exist_ok=True)
-    for run, seeds in records.items():
-        for seed in range(len(seeds)):
-            shutil.copyfile(runs / run / f"seed{seed}.jpg", gallery_file(out, run, seed))
-        if curve := seeds[0]["curve"]:
+    for run, stage in ((row["run"], row["stage"]) for row in plan["rows"]):
+        for seed in range(len(records[run])):
+            shutil.copyfile(runs / stage / f"{run}-seed{seed}.jpg", gallery_file(out, run, seed))
+        if run == stage and (curve := records[run][0]["curve"]):
             write_csv(curves / f"{run}.csv", list(curve[0]), curve)
+    for name in made:
+        if (augmented / name / "gallery.jpg").exists():
+            shutil.copyfile(augmented / name / "gallery.jpg", gallery_file(out, name, 0))
     write_json(metrics, results.metrics())
     write_report(results, out)
     return results
@@ -39,9 +43,15 @@ def write_report(results: Results, out: Path) -> None:
         write_csv(out / f"{table.name}.csv", list(table.values[0]), table.values)
         write_text(out / f"{table.name}.md", table.markdown())
     plot_curves(results, out / "curves.png")
-    galleries = {run: gallery_file(Path(out.name), run, 0) for run in results.records}
-    shown = {run: path.as_posix() for run, path in galleries.items() if (out.parent / path).exists()}
-    write_text(out / "section.html", _macros().section(results, tables, out.name, shown))
+    predictions, samples = (
+        {
+            name: gallery_file(Path(out.name), name, 0).as_posix()
+            for name in names
+            if gallery_file(out, name, 0).exists()
+        }
+        for names in (results.main_rows, results.augmentations)
+    )
+    write_text(out / "section.html", _macros().section(results, tables, out.name, predictions, samples))
 
 
 def write_index(folder: Path, papers: list[str]) -> Path:
@@ -57,7 +67,9 @@ def plot_curves(results: Results, path: Path) -> None:
 
     figure = Figure(figsize=(11, 4), layout="constrained")
     panels = figure.subplots(1, 2)
-    trained = {run: records for run, records in results.records.items() if records[0]["curve"]}
+    trained = {
+        run: records for run, records in results.records.items() if run in results.stages and records[0]["curve"]
+    }
     headline = results.settings.metrics[results.settings.headline]
     for axes, key, title in zip(
         panels, ("loss", "validation"), ("Training loss", f"Validation {headline}"), strict=True
@@ -66,11 +78,12 @@ def plot_curves(results: Results, path: Path) -> None:
             for record in records:
                 steps, values = ([point[name] for point in record["curve"]] for name in ("step", key))
                 label = results.labels[run].replace("$", r"\$") if record["seed"] == 0 else None
-                axes.plot(steps, values, ".-", color=f"C{colour}", label=label, linewidth=1)
+                dashes = ("-", "--", ":")[colour // 10 % 3]
+                axes.plot(steps, values, marker=".", color=f"C{colour}", ls=dashes, label=label, linewidth=1)
         axes.set(xlabel="step", title=title, xscale="log")
         axes.grid(alpha=0.3)
     if trained:
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", fontsize="small")
     figure.savefig(path, dpi=100)
 
 

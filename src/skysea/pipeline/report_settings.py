@@ -14,11 +14,15 @@ class TableSettings(_Strict):
     """A row for each run in each test group."""
     costs: bool = False
     """Further columns for memory and time."""
+    sweeps: bool = False
+    """A row for each value that a run sweeps, in place of its best."""
+    of_augmentations: bool = False
+    """A row for each augmentation that has these scores."""
     note: str = ""
 
 
 class Claim(_Strict):
-    """That the run `better` scores higher in `metric` than the run `than`."""
+    """That the row or augmentation `better` does better in `metric` than `than`."""
 
     text: str
     better: str
@@ -33,6 +37,7 @@ class ReportSettings(_Strict):
     """A `_target_` that turns summed counts into metrics."""
     metrics: dict[str, str]
     """Each metric's heading."""
+    lower_is_better: list[str] = []
     headline: str
     tables: dict[str, TableSettings]
     published: dict[str, dict[str, float]]

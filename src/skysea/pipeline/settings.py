@@ -20,27 +20,53 @@ class PaperParams(_Strict):
     source: str | None = None
     ingest: Overrides = None
     preprocess: Overrides = None
-    augment: Overrides = None
     train: Overrides = None
+    evaluate: Overrides = None
+
+
+class AugmentationParams(_Strict):
+    paper: Name
+    method: Name
+    label: str | None = None
+    augment: Overrides = None
+
+
+class Sweep(_Strict):
+    setting: Annotated[str, StringConstraints(pattern=r"^(network|train)\.")]
+    values: dict[Name, Annotated[list[int | float], Field(min_length=1)]]
+    """By profile. In any other, the run keeps its usual value."""
+
+
+class Variant(_Strict):
+    """One more row of the tables, from the same weights."""
+
+    label: str | None = None
+    tables: list[Name] = []
+    load: Overrides = None
     evaluate: Overrides = None
 
 
 class RunParams(_Strict):
     paper: Name
     model: Name
+    augment: Name
     label: str | None = None
     tables: list[Name] = []
     profiles: list[Name] | None = None
-    seeds: PositiveInt | None = None
+    seeds: PositiveInt | dict[Name, PositiveInt] | None = None
+    """For every profile, or by profile."""
     network: Overrides = None
     train: Overrides = None
     evaluate: Overrides = None
+    sweep: Sweep | None = None
+    variants: dict[Name, Variant] = {}
 
 
 class Params(_Strict):
     profile: Name
     seeds: PositiveInt | None = None
     papers: Annotated[dict[Name, PaperParams], Field(min_length=1)]
+    augmentations: dict[Name, AugmentationParams]
     runs: Annotated[dict[Name, RunParams], Field(min_length=1)]
 
 
@@ -54,6 +80,8 @@ class Source(_Strict):
     kind: Literal["simulated", "public", "folder"]
     measured_on: str
     credit: str
+    is_injected: bool = False
+    """Real backgrounds with modelled targets."""
     watch: list[str] = []
     """Files and folders whose change reruns `ingest`."""
 
@@ -63,7 +91,6 @@ class Config(_Strict):
     source: Source
     ingest: Node
     preprocess: Node
-    augment: Node | None = None
     network: Node
     train: Node | None = None
     """Absent for classical models, which tune themselves."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from skysea.pipeline.intervals import Estimate, estimates, interval, judge
+from skysea.pipeline.intervals import Estimate, estimates, from_error, interval, judge
 from skysea.pipeline.report_settings import ReportSettings, TableSettings
 from skysea.pipeline.targets import build
 
@@ -38,19 +38,32 @@ class Results:
         self.profile: str = document["profile"]
         self.settings = ReportSettings.model_validate(document["report"])
         self.records: dict[str, list[dict[str, Any]]] = document["records"]
-        self.labels: dict[str, str] = {row["run"]: row["label"] for row in document["rows"]}
+        self.augmentations: dict[str, dict[str, Any]] = document["augmentations"]
+        self.stages = {row["stage"] for row in document["rows"]}
+        self.main_rows = [row["run"] for row in document["rows"] if not row["in_sweep"]]
+        self.labels: dict[str, str] = {name: entry["label"] for name, entry in self.augmentations.items()}
+        for row in document["rows"]:
+            swept = self.records[row["run"]][0].get("swept")
+            self.labels[row["run"]] = row["label"] + (f" ({swept})" if swept else "")
         self.source: dict[str, str] = next(iter(self.records.values()))[0]["source"]
         self.is_simulated = self.source["kind"] == "simulated"
+        self.caveat = (
+            "in simulation" if self.is_simulated else "on injected data" if self.source.get("is_injected") else ""
+        )
 
     @cached_property
     def estimates(self) -> dict[str, dict[str, Estimate]]:
         scores = partial(build, self.settings.scores)
-        return {run: estimates(records, scores) for run, records in self.records.items()}
+        return {run: estimates(records, scores) for run, records in self.records.items()} | {
+            name: {metric: from_error(value, error, made["groups"], name) for metric, (value, error) in scored.items()}
+            for name, made in self.augmentations.items()
+            if (scored := made["scores"])
+        }
 
     @property
     def caption(self) -> str:
         text = f"Measured on {self.source['measured_on']}, in the {self.profile} profile."
-        if self.is_simulated:
+        if self.caveat:
             text += " This is not a reproduction of the paper."
         if not self.document["scores_mean_something"]:
             text += " These scores mean nothing: the profile only shows that every stage runs."
@@ -71,19 +84,24 @@ class Results:
         """Every table, then where the runs were made."""
         records = [record for seeds in self.records.values() for record in seeds]
         commits, hardware = (sorted({r["environment"][name] for r in records}) for name in ("commit", "hardware"))
-        minutes = sum(record.get("training_seconds", 0) for record in records) / 60
+        minutes = sum({r["training_key"]: r.get("training_seconds", 0) for r in records}.values()) / 60
         origin = f"Trained at commit {', '.join(commits)} on {', '.join(hardware)}, in {minutes:.0f} minutes in all.\n"
         return "\n".join([*(table.markdown() for table in self.tables()), origin])
 
     def headlines(self) -> str:
         metric = self.settings.headline
-        lines = [f"  {self.estimates[run][metric].value:.3f}  {label}" for run, label in self.labels.items()]
+        lines = [f"  {self.estimates[run][metric].value:.3f}  {self.labels[run]}" for run in self.main_rows]
         return "\n".join([f"{self.settings.title}: {self.settings.metrics[metric]}", *lines, self.caption])
 
     def _scores_table(self, name: str) -> Table:
         table = self.settings.tables[name]
-        runs = [row["run"] for row in self.document["rows"] if name in row["tables"]]
-        if table.by_group:
+        listed = [row for row in self.document["rows"] if name in row["tables"]]
+        swept = {row["stage"] for row in listed if row["in_sweep"] and table.sweeps}
+        runs = [row["run"] for row in listed if row["in_sweep"] == (row["stage"] in swept)]
+        if table.of_augmentations:
+            rows = [self._row(name, [], table) for name in self.augmentations if name in self.estimates]
+            method = "With 95% intervals from a jackknife over training groups."
+        elif table.by_group:
             groups = sorted(self.records[runs[0]][0]["counts"]) if runs else []
             rows = [self._group_row(run, group, table) for group in groups for run in runs]
             method = "Means over seeds. One group gives no interval."
@@ -95,18 +113,22 @@ class Results:
             name, table.title, f"{self.caption} {method} {table.note}".strip(), values, [row[1] for row in rows]
         )
 
-    def _run_row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
-        records, published = self.records[run], {} if self.is_simulated else self.settings.published
+    def _row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
+        published = {} if self.is_simulated else self.settings.published
         row: dict[str, Any] = {"run": run, "method": _csv_text(self.labels[run])}
         shown = {"Method": self.labels[run]}
         for metric in table.metrics:
             estimate, heading = self.estimates[run][metric], self.settings.metrics[metric]
             low, high = interval(estimate.draws)
             row |= {metric: _number(estimate.value), f"{metric}_low": _number(low), f"{metric}_high": _number(high)}
-            shown[heading] = _with_interval(estimate.value, low, high, ".4f" if low > 0.95 else ".3f")
+            shown[heading] = _with_interval(estimate.value, low, high, ".4f" if 0.95 < low <= 1 else ".3f")
             if any(metric in published.get(other, {}) for other in runs):
                 row[f"{metric}_published"] = value = published.get(run, {}).get(metric)
                 shown[f"Published {heading}"] = "" if value is None else str(value)
+        return row, shown
+
+    def _run_row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
+        (row, shown), records = self._row(run, runs, table), self.records[run]
 
         def median(key: str) -> float:
             return statistics.median(record.get(key, 0) for record in records)
@@ -134,9 +156,10 @@ class Results:
     def _claims_table(self) -> Table:
         values, cells = [], []
         for claim in self.settings.claims:
-            if not {claim.better, claim.than} <= self.records.keys():
+            if not {claim.better, claim.than} <= self.estimates.keys():
                 continue
-            result = judge(*(self.estimates[run][claim.metric] for run in (claim.better, claim.than)))
+            better, than = (self.estimates[run][claim.metric] for run in (claim.better, claim.than))
+            result = judge(better, than, claim.metric in self.settings.lower_is_better)
             if not self.document["scores_mean_something"]:
                 result = replace(result, verdict="inconclusive", reason="these scores mean nothing")
             whose, (low, high) = "ours" if claim.ours else "the paper's", result.interval
@@ -149,7 +172,7 @@ class Results:
             cells.append(
                 {"Claim": claim.text, "Whose": whose, "Metric": self.settings.metrics[claim.metric]}
                 | {"Difference": _with_interval(result.difference, low, high, "+.4f")}
-                | {"Verdict": result.verdict + (" (in simulation)" if self.is_simulated else ""), "Why": result.reason}
+                | {"Verdict": result.verdict + (f" ({self.caveat})" if self.caveat else ""), "Why": result.reason}
             )
         method = "Differences are paired by test group, with 95% bootstrap intervals."
         return Table("claims", "Claims", f"{self.caption} {method}", values, cells)

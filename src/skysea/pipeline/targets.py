@@ -30,10 +30,21 @@ def build(node: Node, *supplied: Any) -> Any:
     return pkgutil.resolve_name(node[TARGET])(*supplied, **keywords)
 
 
+def with_setting(config: dict[str, Any], setting: str, value: Any) -> dict[str, Any]:
+    """A copy in which a setting such as `train.task.crop_px` has the value."""
+    key, _, rest = setting.partition(".")
+    if not isinstance(config, dict) or key not in config:
+        raise InputError(f"there is no setting {key}; {suggestion(key, config if isinstance(config, dict) else [])}")
+    return config | {key: with_setting(config[key], rest, value) if rest else value}
+
+
 def targets_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield from [item] if key == TARGET else targets_in(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from targets_in(item)
 
 
 def check(node: Node, where: str) -> None:

@@ -70,7 +70,7 @@ class Tracker:
                     self._log_scored(record, scores, folder and gallery_file(folder, name, record["seed"]))
 
         keys = [record["key"] for records in results.records.values() for record in records]
-        key = digest([keys, results.document["report"], results.document["rows"]])
+        key = digest([keys, results.document["report"], results.document["rows"], results.augmentations])
         if not self._runs(f"tags.key = '{key}'"):
             tags = {"profile": results.profile, "source": results.source["kind"], "kind": "tables"}
             tags["mlflow.note.content"] = results.markdown()[:_LONGEST_TAG]
@@ -96,6 +96,7 @@ class Tracker:
         train = record["settings"]["train"]
         details = [
             record["profile"],
+            *([record["swept"]] if "swept" in record else []),
             *([f"rate {train['learning_rate']:g}", f"seed {record['seed']}"] if train else []),
         ]
         tags = {name: str(record[name]) for name in ("run", "profile", "seed", "training_key")} | record["environment"]

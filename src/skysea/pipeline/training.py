@@ -23,7 +23,7 @@ Curve = list[dict[str, float]]
 
 
 class Task(Protocol):
-    def start(self, network: nn.Module) -> None:
+    def start(self, network: nn.Module, data: DataFolders) -> None:
         """Set a new network's first weights."""
 
     def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], Batch]:
@@ -57,7 +57,8 @@ class Trainer:
     steps_per_epoch: PositiveInt
     warm_up_steps: NonNegativeInt = 0
     cool_down_steps: NonNegativeInt = 0
-    """The rate falls evenly to zero over this many of the last steps."""
+    """The rate falls to zero over this many of the last steps."""
+    cool_down: Literal["linear", "cosine"] = "linear"
     halve_after: PositiveInt | None = None
     """Epochs without a better validation score, as is `stop_after`."""
     stop_after: PositiveInt | None = None
@@ -82,7 +83,7 @@ class Trainer:
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)  # Saturated sigmoids otherwise slow a CPU severalfold.
         network = make_network()
-        self.task.start(network)
+        self.task.start(network, data)
         if fabric.device.type != "mps":
             network.to(memory_format=torch.channels_last)
         network = fabric.to_device(network)
@@ -138,8 +139,10 @@ class Trainer:
 
     def _rate(self, step: int, halvings: int) -> float:
         left = self.epochs * self.steps_per_epoch - step
-        ramp = min(1, (step + 1) / (self.warm_up_steps + 1), left / (self.cool_down_steps + 1))
-        return ramp * self.learning_rate / 2**halvings
+        fall = min(1, left / (self.cool_down_steps + 1))
+        if self.cool_down == "cosine":
+            fall = math.sin(fall * math.pi / 2) ** 2
+        return min(fall, (step + 1) / (self.warm_up_steps + 1)) * self.learning_rate / 2**halvings
 
     def _judge(self, progress: Progress, score: float, network: nn.Module) -> None:
         # While the score is still zero the network has yet to start, and is not on a plateau.

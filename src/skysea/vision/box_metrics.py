@@ -1,10 +1,13 @@
 """Matching predicted boxes to true ones, and scores from the counts."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from skysea.vision.boxes import CLASS, SCORE, SQUARE, iou_matrix
+
+_SCORE_EDGES = 1 / (1 + np.exp(-np.sinh(np.linspace(-2.4, 2.9, 199))))
 
 
 def match(predicted: np.ndarray, truth: np.ndarray, min_iou: float, unit: np.ndarray = SQUARE) -> np.ndarray:
@@ -27,6 +30,22 @@ def best_threshold(scores: np.ndarray, hits: np.ndarray, true_count: int) -> tup
     return float(scores[order[f1.argmax()]]), float(f1.max())
 
 
+def ranked_counts(scores: np.ndarray, hits: np.ndarray) -> dict[str, np.ndarray]:
+    """Hits and false alarms in narrow bands of score, best first. Unlike a ranking, these add up over groups."""
+    bands = len(_SCORE_EDGES) - np.searchsorted(_SCORE_EDGES, scores)
+    kinds = {"ranked_hits": hits, "ranked_false": ~hits}
+    return {name: np.bincount(bands[member], minlength=len(_SCORE_EDGES) + 1) for name, member in kinds.items()}
+
+
+def average_precision(ranked_hits: Any, ranked_false: Any, true_count: Any) -> np.ndarray:
+    """COCO's: the mean over 101 recalls of the best precision at that recall or beyond."""
+    hits, false = np.cumsum(ranked_hits, axis=-1), np.cumsum(ranked_false, axis=-1)
+    best = np.maximum.accumulate((hits / np.maximum(hits + false, 1))[..., ::-1], axis=-1)[..., ::-1]
+    with np.errstate(invalid="ignore"):
+        reached = np.floor(100 * hits / np.expand_dims(true_count, -1)) + 1
+    return (best * np.diff(reached, prepend=0)).sum(axis=-1) / 101
+
+
 def box_scores(counts: Mapping[str, int | np.ndarray], /) -> dict[str, np.ndarray]:
     """Recall from each `tp_X` and `fn_X` in the counts, with precision and F1 where there is an `fp_X` too."""
     scores = {}
@@ -37,4 +56,6 @@ def box_scores(counts: Mapping[str, int | np.ndarray], /) -> dict[str, np.ndarra
             if fp is not None:
                 scores[f"precision{suffix}"] = np.divide(tp, tp + fp)
                 scores[f"f1{suffix}"] = np.divide(2 * tp, 2 * tp + fp + fn)
+    if "ranked_hits" in counts:
+        scores["ap"] = average_precision(counts["ranked_hits"], counts["ranked_false"], counts["tp"] + counts["fn"])
     return scores

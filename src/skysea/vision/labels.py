@@ -69,6 +69,16 @@ def read_labelme(path: Path, names: list[str] | None = None) -> np.ndarray:
     return mask > 0
 
 
+def chosen_labels(found: set[str], wanted: list[str] | None) -> set[str]:
+    """All the labels if they are one but for case, and otherwise those that the user has chosen."""
+    listed = ", ".join(sorted(found))
+    if wanted is None and len({name.strip().lower() for name in found}) > 1:
+        raise InputError(f"the files use several labels ({listed}); list those to train on in ingest.labels")
+    if wanted and found and not found.issuperset(wanted):
+        raise InputError(f"ingest.labels lists {', '.join(wanted)}, but the files use {listed}")
+    return found if wanted is None else set(wanted)
+
+
 def _shape(entry: dict[str, Any]) -> Shape:
     label, points = str(entry["label"]), np.array(entry["points"], float).reshape(-1, 2)
     match entry.get("shape_type") or "polygon":

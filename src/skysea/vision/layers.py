@@ -4,10 +4,21 @@ import torch
 from torch import nn
 
 
-def conv_block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    """Convolution, batch normalisation and ReLU."""
+def conv_block(
+    inputs: int, outputs: int, kernel: int = 3, stride: int = 1, activation: nn.Module | None = None
+) -> nn.Sequential:
+    """Convolution, batch normalisation and, by default, ReLU."""
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), activation or nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.body = conv_block(width, width)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return x + self.body(x)
 
 
 def mask_head(inputs: int, outputs: int = 1, kernel: int = 1, bias: float = -3.0) -> nn.Conv2d:

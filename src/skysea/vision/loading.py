@@ -1,15 +1,27 @@
 """A subject's model from its folder."""
 
 import pkgutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from skysea.errors import InputError
-from skysea.vision.model_folder import read_description, read_weights
+from skysea.vision.model_folder import model_folder, read_description, read_weights
 
 
-def load(folder: Path, subject: str, classical: dict[str, str], networks: dict[str, str], predict: str) -> Any:
-    """The tables give each known architecture's module, and `predict` names the function that runs a network.
+def find_model(name_or_folder: str | Path, shipped: Path) -> Path:
+    names = sorted(folder.name for folder in shipped.glob("*/"))
+    if name_or_folder in names:
+        return shipped / name_or_folder
+    if not Path(name_or_folder).is_dir():
+        raise InputError(f"the model {name_or_folder} is neither a folder nor one of {', '.join(names)}")
+    return model_folder(Path(name_or_folder))
+
+
+def load(
+    folder: Path, subject: str, classical: dict[str, str], networks: dict[str, str], predict: str, **options: Any
+) -> Any:
+    """The tables give each known architecture's module, and `predict`, given `options`, runs a network.
 
     They are names, not imports, so that a classical model loads without torch.
     """
@@ -23,6 +35,6 @@ def load(folder: Path, subject: str, classical: dict[str, str], networks: dict[s
             return model
         from skysea.vision.inference import ReadyNetwork
 
-        return ReadyNetwork(model, read_weights(folder), pkgutil.resolve_name(predict))
+        return ReadyNetwork(model, read_weights(folder), partial(pkgutil.resolve_name(predict), **options))
     except (TypeError, RuntimeError) as error:
         raise InputError(f"the files in {folder} do not fit a {name}: {str(error).splitlines()[0]}") from error

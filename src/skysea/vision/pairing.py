@@ -13,6 +13,12 @@ _IMAGE_FOLDERS = {"image", "images", "img", "imgs"}
 _LABEL_ENDING = re.compile(r"[-_.](mask|label)$")
 
 
+def pairing_key(place: Path) -> tuple[str, ...]:
+    """What an image's path within the folder has in common with its label's."""
+    parents = (part for part in map(str.lower, place.parent.parts) if part not in _LABEL_FOLDERS | _IMAGE_FOLDERS)
+    return *parents, _LABEL_ENDING.sub("", stem(place).lower())
+
+
 def pair_files(folder: Path) -> dict[Path, Path]:
     """Each image with its mask or Labelme file, which has its name and lies beside it or in a label folder."""
     images: dict[tuple[str, ...], list[Path]] = defaultdict(list)
@@ -21,10 +27,10 @@ def pair_files(folder: Path) -> dict[Path, Path]:
         is_json = path.suffix.lower() == ".json"
         if not is_json and not path.name.lower().endswith(IMAGE_SUFFIXES):
             continue
-        parents = [part.lower() for part in path.relative_to(folder).parent.parts]
-        name, endings = _LABEL_ENDING.subn("", stem(path).lower())
-        key = (*(part for part in parents if part not in _LABEL_FOLDERS | _IMAGE_FOLDERS), name)
-        (labels if is_json or endings or _LABEL_FOLDERS.intersection(parents) else images)[key].append(path)
+        place = path.relative_to(folder)
+        in_label_folder = _LABEL_FOLDERS.intersection(map(str.lower, place.parent.parts))
+        is_label = is_json or in_label_folder or _LABEL_ENDING.search(stem(path).lower())
+        (labels if is_label else images)[pairing_key(place)].append(path)
     if not images:
         raise InputError(f"{folder} holds no images")
 

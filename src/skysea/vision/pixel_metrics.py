@@ -54,6 +54,7 @@ class MaskEvaluator:
     """A labelled object is faint if its mean is within this many grey levels of the background."""
 
     legend = "Each pair is a test frame and its result: green found, blue missed, orange false."
+    gallery_columns = 2
 
     def read(self, folder: Path, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
         return read_pair(folder, sample)

@@ -3,8 +3,6 @@
 import torch
 from torch import nn
 
-from skysea.errors import InputError
-
 
 class Bottleneck(nn.Module):
     def __init__(self, inputs: int, width: int, stride: int) -> None:
@@ -22,9 +20,9 @@ class Bottleneck(nn.Module):
 
 
 class ResNet(nn.Module):
-    """Width 64 with blocks (3, 4, 6, 3) is ResNet-50. Returns the maps at strides 8, 16 and 32."""
+    """Width 64 with blocks (3, 4, 6, 3) is ResNet-50. Returns the maps from `finest_stride` to 32."""
 
-    def __init__(self, width: int, blocks: list[int]) -> None:
+    def __init__(self, width: int, blocks: list[int], finest_stride: int = 8) -> None:
         super().__init__()
         self.conv1, self.bn1 = nn.Conv2d(3, width, 7, 2, 3, bias=False), nn.BatchNorm2d(width)
         inputs = width
@@ -33,21 +31,10 @@ class ResNet(nn.Module):
             rest = (Bottleneck(4 * inner, inner, 1) for _ in range(count - 1))
             self.add_module(f"layer{stage + 1}", nn.Sequential(Bottleneck(inputs, inner, 2 if stage else 1), *rest))
             inputs = 4 * inner
-        self.channels = [8 * width, 16 * width, 32 * width]
+        self.channels = [stride * width for stride in (4, 8, 16, 32) if stride >= finest_stride]
 
     def forward(self, x: torch.Tensor) -> list[torch.Tensor]:
         maps = [nn.functional.max_pool2d(self.bn1(self.conv1(x)).relu_(), 3, 2, 1)]
         for stage in range(1, 5):
             maps.append(self.get_submodule(f"layer{stage}")(maps[-1]))
-        return maps[2:]
-
-    def load_pretrained(self, repository: str) -> None:
-        from huggingface_hub import hf_hub_download
-        from safetensors.torch import load_file
-
-        try:
-            weights = load_file(hf_hub_download(repository, "model.safetensors"))
-            self.load_state_dict({name: value for name, value in weights.items() if not name.startswith("fc.")})
-        except Exception as error:  # The hub's client has many kinds of error.
-            cause = str(error).splitlines()[0]
-            raise InputError(f"cannot use the pretrained weights {repository} from Hugging Face: {cause}") from error
+        return maps[-len(self.channels) :]

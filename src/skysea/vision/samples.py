@@ -7,6 +7,7 @@ from pathlib import Path
 from skysea.files import read_csv, write_csv
 
 SPLITS = ("train", "val", "test")
+NO_AUGMENTATION = "none"
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Segmentation:
     upright_finish: Share = 0.0
     """The last share of training, which has no flips or turns: labels are not quite symmetric under them."""
 
-    def start(self, network: nn.Module) -> None:
+    def start(self, network: nn.Module, data: DataFolders) -> None:
         """These networks train from scratch."""
 
     def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], tuple[torch.Tensor, ...]]:

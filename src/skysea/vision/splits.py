@@ -1,10 +1,12 @@
 """Which groups train, validate and test."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from skysea.errors import InputError
 from skysea.files import digest, read_csv
+from skysea.vision.images import stem
 from skysea.vision.samples import SPLITS
 
 _TEST_SHARE, _VAL_SHARE = 0.2, 0.15
@@ -48,3 +50,17 @@ def read_split_file(path: Path) -> dict[str, tuple[str, str]]:
     if "split" not in rows[0]:
         splits = split_groups(splits)
     return {image: (group, splits[group]) for image, group in groups.items()}
+
+
+def listed_places(root: Path, images: list[Path]) -> list[tuple[str, str]]:
+    """A row may name an image by its path in the folder or, if no other shares it, by its name."""
+    listed = read_split_file(root / "split.csv")
+    uses = Counter(map(stem, images))
+    places = []
+    for image in images:
+        spellings = [image.relative_to(root).as_posix(), *([image.name, stem(image)] if uses[stem(image)] == 1 else [])]
+        place = next((listed[spelling] for spelling in spellings if spelling in listed), None)
+        if place is None:
+            raise InputError(f"{root / 'split.csv'} has no row for {spellings[0]}")
+        places.append(place)
+    return places

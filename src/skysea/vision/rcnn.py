@@ -1,0 +1,113 @@
+"""torchvision's RetinaNet and Faster R-CNN, on a ResNet of any size, for one class in grey images."""
+
+from collections import OrderedDict
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveFloat, PositiveInt
+from torch import nn
+from torchvision.models import detection
+from torchvision.models.detection.anchor_utils import AnchorGenerator
+from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHead
+from torchvision.models.detection.transform import GeneralizedRCNNTransform
+from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign
+from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP6P7
+
+from skysea.vision.detection import LEAST_SCORE, BoxNetwork
+from skysea.vision.downloads import load_pretrained
+from skysea.vision.resnet import ResNet
+
+Blocks = Annotated[list[PositiveInt], Field(min_length=4, max_length=4)]
+AnchorSizes = Annotated[list[PositiveFloat], Field(min_length=5, max_length=5)]
+_RATIOS = (0.5, 1.0, 2.0)
+# Their own NMS passes everything, so that every detector's boxes are merged in the same way.
+_NO_NMS = 1.0
+
+
+class _Backbone(nn.Module):
+    def __init__(self, resnet: ResNet, width: int, extra: Any) -> None:
+        super().__init__()
+        self.resnet, self.out_channels = resnet, width
+        self.pyramid = FeaturePyramidNetwork(resnet.channels, width, extra)
+
+    def forward(self, images: torch.Tensor) -> dict[str, torch.Tensor]:
+        maps = self.resnet(images.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last))
+        return self.pyramid(OrderedDict((str(level), x) for level, x in enumerate(maps)))
+
+
+class _AsGiven(GeneralizedRCNNTransform):
+    """The images come scaled and of one size."""
+
+    def __init__(self) -> None:
+        super().__init__(1, 1, [0.0], [1.0])
+
+    def resize(self, image: torch.Tensor, target: Any = None) -> tuple[torch.Tensor, Any]:
+        return image, target
+
+
+class _Torchvision(BoxNetwork):
+    def __init__(self, model: Any, label: int) -> None:
+        super().__init__()
+        self.model, self.label = model, label
+        model.transform = _AsGiven()
+
+    def prepare(self, sizes: np.ndarray, pretrained: str | None) -> None:
+        if pretrained:
+            load_pretrained(self.model.backbone.resnet, pretrained)
+
+    def loss(self, images: torch.Tensor, truths: list[np.ndarray]) -> torch.Tensor:
+        boxes = [torch.from_numpy(truth[:, :4].astype(np.float32)).to(images.device) for truth in truths]
+        targets = [{"boxes": box, "labels": torch.full((len(box),), self.label, device=box.device)} for box in boxes]
+        return torch.stack(list(self.model(list(images), targets).values())).sum()
+
+    def candidates(self, images: torch.Tensor) -> list[torch.Tensor]:
+        return [torch.cat([found["boxes"], found["scores"][:, None]], 1) for found in self.model(list(images))]
+
+
+class RetinaNet(_Torchvision):
+    def __init__(self, width: PositiveInt, blocks: Blocks, pyramid_width: PositiveInt, anchors_px: AnchorSizes) -> None:
+        backbone = _Backbone(ResNet(width, blocks), pyramid_width, LastLevelP6P7(pyramid_width, pyramid_width))
+        sizes = tuple(tuple(size * 2 ** (step / 3) for step in range(3)) for size in anchors_px)
+        anchors = AnchorGenerator(sizes, (_RATIOS,) * len(sizes))
+        limits = {
+            "score_thresh": LEAST_SCORE,
+            "nms_thresh": _NO_NMS,
+            "topk_candidates": 300,
+            "detections_per_img": 1500,
+        }
+        model = detection.RetinaNet(backbone, 1, anchor_generator=anchors, **limits)
+        # The published spread of 0.01 suits 256 channels, and lets no signal through a narrow head.
+        for tower in (model.head.classification_head.conv, model.head.regression_head.conv):
+            for layer in (module for module in tower.modules() if isinstance(module, nn.Conv2d)):
+                nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+        super().__init__(model, label=0)
+
+
+class FasterRCNN(_Torchvision):
+    def __init__(
+        self,
+        width: PositiveInt,
+        blocks: Blocks,
+        pyramid_width: PositiveInt,
+        anchors_px: AnchorSizes,
+        head_width: PositiveInt,
+        proposals: PositiveInt,
+        sampled_proposals: PositiveInt,
+    ) -> None:
+        model = detection.FasterRCNN(
+            _Backbone(ResNet(width, blocks, finest_stride=4), pyramid_width, LastLevelMaxPool()),
+            rpn_anchor_generator=AnchorGenerator(tuple((size,) for size in anchors_px), (_RATIOS,) * len(anchors_px)),
+            rpn_pre_nms_top_n_train=2 * proposals,
+            rpn_post_nms_top_n_train=2 * proposals,
+            rpn_pre_nms_top_n_test=proposals,
+            rpn_post_nms_top_n_test=proposals,
+            box_roi_pool=MultiScaleRoIAlign(list("0123"), 7, 2, canonical_scale=round(7 * anchors_px[0])),
+            box_head=TwoMLPHead(49 * pyramid_width, head_width),
+            box_predictor=FastRCNNPredictor(head_width, 2),
+            box_batch_size_per_image=sampled_proposals,
+            box_score_thresh=LEAST_SCORE,
+            box_nms_thresh=_NO_NMS,
+            box_detections_per_img=proposals,
+        )
+        super().__init__(model, label=1)

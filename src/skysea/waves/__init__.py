@@ -1,0 +1,1 @@
+"""Atmospheric gravity waves in all-sky airglow images."""

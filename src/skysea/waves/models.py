@@ -1,0 +1,25 @@
+"""Wave models from their folders."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from skysea.vision.boxed import Found
+from skysea.vision.loading import load
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+_CLASSICAL = {"SpectralPeaks": "skysea.waves.classical"}
+_NETWORKS = {
+    "CompactNet": "skysea.waves.compact",
+    "YoloV5": "skysea.vision.yolo",
+    "YoloV3": "skysea.vision.yolo",
+    "RetinaNet": "skysea.vision.rcnn",
+    "FasterRCNN": "skysea.vision.rcnn",
+}
+
+
+def load_model(folder: Path, /, merge: Literal["nms", "wbf"] = "nms") -> Callable[[np.ndarray], Found]:
+    return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.detection:predict", merge=merge)
