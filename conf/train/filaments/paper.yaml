@@ -18,6 +18,7 @@ train:
     # These place only crops that are smaller than the frame.
     on_objects: 0.5
     on_distractors: 0.2
+    upright_finish: 0.01  # ours: the last share of the schedule has no flips or turns
     augmentation:
       _target_: skysea.vision.augment.Augmentation
       rotate: 0.25
@@ -29,4 +30,4 @@ scale:
   quick:
     train: {learning_rate: 50, batch_size: 4, epochs: 1/50, steps_per_epoch: 1/4, cool_down_steps: 1/6, task: {crop_px: 1/8}}
   laptop:
-    train: {learning_rate: 50, batch_size: 4, epochs: 1/40, steps_per_epoch: 6/5, task: {crop_px: 1/8}}
+    train: {learning_rate: 50, batch_size: 4, epochs: 7/200, steps_per_epoch: 6/5, cool_down_steps: 3/2, task: {crop_px: 1/8, upright_finish: 30}}
