@@ -14,6 +14,7 @@ from skysea.errors import InputError
 if TYPE_CHECKING:
     from skysea.catalogue.output import Catalogue
 
+_MOST_LISTED = 20
 _STYLE: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None, "pretty_exceptions_enable": False}
 app = typer.Typer(help="Find things in images of the Sun, the sky and the sea.", add_completion=False, **_STYLE)
 detect = typer.Typer(help="Turn instrument files into a catalogue in physical units.", **_STYLE)
@@ -101,6 +102,43 @@ def eddies(
         _summarise(detect_eddies(inputs, out, detector, pictures), "eddies", out)
 
 
+@detect.command()
+def waves(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="HDF5, FITS, PNG or TIFF frames, or folders.")],
+    camera: Annotated[Path, typer.Option(metavar="FILE", help="YAML from `skysea calibrate`, or a MANGO .ini.")],
+    out: Out,
+    model: Annotated[str, typer.Option(metavar="NAME_OR_DIR", help="compact, spectral or a model folder.")] = "compact",
+    threshold: Annotated[float | None, typer.Option(help="The least score; by default the model's own.")] = None,
+    min_stars: Annotated[int, typer.Option(min=0, help="A frame with fewer stars is cloudy.")] = 20,
+    screening: Annotated[bool, typer.Option(help="Skip cloudy, moonlit and twilight frames.")] = True,
+    pictures: Pictures = True,
+) -> None:
+    """Gravity waves in raw all-sky airglow frames from one camera."""
+    from skysea.waves.detect import detect_waves
+    from skysea.waves.detector import WaveDetector
+
+    with _plain_errors():
+        detector = WaveDetector(camera, model, threshold, min_stars, screening)
+        _summarise(detect_waves(inputs, out, detector, pictures), "sightings of waves", out)
+
+
+@app.command()
+def calibrate(
+    stars: Annotated[Path, typer.Argument(help="Lines of name, azimuth, elevation, column and row.")],
+    frame: Annotated[Path, typer.Option(metavar="FILE", help="Any frame of the camera, for its size and site.")],
+    layer_km: Annotated[float, typer.Option(help="The emission's height: OH 87, green line 97, red line 250.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new YAML file.")],
+) -> None:
+    """Fit an all-sky camera to a list of stars."""
+    from skysea.waves.calibration import calibrate
+
+    with _plain_errors():
+        fit = calibrate(stars, frame, layer_km, out)
+    typer.echo(f"The stars fit within {fit.rms_px:.2f} px RMS; written to {out}")
+    if fit.strays:
+        typer.echo(f"  left out, as far off: {', '.join(fit.strays)}")
+
+
 @draw.command("eddies")
 def draw_eddies(
     inputs: NetCDF,
@@ -143,9 +181,12 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
-    for frame in catalogue.frames:
-        if frame["status"] != "ok":
-            typer.echo(f"{frame['status']}: {frame['source']}: {frame['message']}", err=True)
+    for status in ("skipped", "failed"):
+        frames = [frame for frame in catalogue.frames if frame["status"] == status]
+        for frame in frames[:_MOST_LISTED]:
+            typer.echo(f"{status}: {frame['source']}: {frame['message']}", err=True)
+        if len(frames) > _MOST_LISTED:
+            typer.echo(f"{status}: {len(frames) - _MOST_LISTED} more, listed in frames.csv", err=True)
     done = sum(frame["status"] == "ok" for frame in catalogue.frames)
     typer.echo(f"{catalogue.count} {noun} from {done} of {len(catalogue.frames)} frames, written to {out}")
     messages = (frame["message"] for frame in catalogue.frames if frame["status"] == "ok")

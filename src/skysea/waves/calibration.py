@@ -11,6 +11,8 @@ from scipy.optimize import least_squares
 from skysea.errors import InputError
 from skysea.files import read_lines
 from skysea.waves.camera import Camera
+from skysea.waves.camera_file import check_frame, write_camera
+from skysea.waves.frames import read_header
 
 _FEWEST_STARS = 8
 _STRAY_PX, _WORST_RMS_SHARE = 5.0, 0.01
@@ -34,6 +36,22 @@ class Fit:
     rms_px: float
     """Of the stars that are not strays."""
     strays: list[str]
+
+
+def calibrate(stars: Path, frame: Path, layer_km: float, out: Path) -> Fit:
+    if out.exists():
+        raise InputError(f"{out} exists; give --out a new file")
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"{out} must end in .yaml")
+    try:
+        header = read_header(frame)
+    except InputError as error:
+        raise InputError(f"{frame}: {error}") from error
+    site = dict(zip(("latitude", "longitude"), header.site or (), strict=False))
+    fit = fit_camera(read_stars(stars), size_px=header.size_px, layer_km=layer_km, station=header.station or None, **site)
+    check_frame(fit.camera, header)
+    write_camera(out, fit.camera)
+    return fit
 
 
 def read_stars(path: Path) -> Stars:

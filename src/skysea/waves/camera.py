@@ -22,9 +22,9 @@ class Camera(BaseModel):
     zenith_px: tuple[float, float]
     horizon_px: PositiveFloat
     rotation_deg: float
-    """The azimuth that lies towards the first row is 180 degrees less this."""
+    """How far north is turned from the direction of rising rows, towards east."""
     mirrored: bool = False
-    """False if east lies clockwise of north when the first row is at the bottom, as on a map."""
+    """False if east lies counter-clockwise of north when the first row is on top, as when looking up."""
     lens: tuple[float, float, float] = (-np.pi / 2, 0.0, 0.0)
     """Elevation in radians is pi/2 + b r + c r^2 + d r^3, where r is in units of `horizon_px`."""
     layer_km: Annotated[float, Field(ge=50, le=500)]
@@ -71,6 +71,10 @@ class Camera(BaseModel):
         """How many of the frame's own pixels lie between the crests of a wave there."""
         towards = np.array([np.sin(np.radians(direction_deg)), np.cos(np.radians(direction_deg))])
         return float(wavelength_km / np.linalg.norm(towards @ np.linalg.inv(self.pixels_per_km(east, north))))
+
+    @property
+    def site(self) -> tuple[float, float] | None:
+        return None if self.latitude is None or self.longitude is None else (self.latitude, self.longitude)
 
     @property
     def _handedness(self) -> int:

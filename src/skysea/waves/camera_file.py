@@ -57,10 +57,10 @@ def check_frame(camera: Camera, header: Header) -> None:
         raise InputError("the frame has {} pixels, but the camera is calibrated for {}".format(*sizes))
     if camera.station and header.station and camera.station.lower() != header.station.lower():
         raise InputError(f"the frame is from station {header.station}, but the camera is at {camera.station}")
-    if header.site and camera.latitude is not None and camera.longitude is not None:
-        apart = (np.subtract(header.site, (camera.latitude, camera.longitude)) + 180) % 360 - 180
+    if header.site and camera.site:
+        apart = (np.subtract(header.site, camera.site) + 180) % 360 - 180
         if np.abs(apart).max() > _SAME_SITE_DEG:
-            here, there = "{:.2f}, {:.2f}".format(*header.site), f"{camera.latitude:.2f}, {camera.longitude:.2f}"
+            here, there = ("{:.2f}, {:.2f}".format(*site) for site in (header.site, camera.site))
             raise InputError(f"the frame was taken at {here}, but the camera is at {there}")
     lowest, highest = _LAYERS_KM.get(header.channel, (0, np.inf))
     if not lowest <= camera.layer_km <= highest:

@@ -16,6 +16,12 @@ from skysea.vision.images import IMAGE_SUFFIXES, check_size, read_image, read_im
 
 _HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
 FRAME_SUFFIXES = (*_HDF5_SUFFIXES, *IMAGE_SUFFIXES)
+# Station and channel, as MANGO and the Meridian Project name files, or a filter at the start of a name.
+_NAME_PATTERNS = (
+    r"mango-([a-z]{3})-([a-z]+line)",
+    r"([A-Z]{5})_[A-Z]{4}\d\d_([A-Z]{4})_L",
+    r"()(OH|O[1-9I]|Na|BG|DARK)_",
+)
 _SITE_KEYS = (("latitude", "longitude"), ("GLAT", "GLON"), ("SITELAT", "SITELONG"), ("LATITUDE", "LONGITUD"))
 
 
@@ -42,11 +48,12 @@ def read_header(path: Path) -> Header:
     time, note = observation_time(path.name, facts, hour=None)
     if (start := _number(facts.get("start_time"))) and 0 < start < 1e10:
         time, note = datetime.fromtimestamp(start, UTC), ""
-    named = re.match(r"mango-([a-z]{3})-([a-z]+line)", path.name.lower()) or ("", "", "")
+    named = next(filter(None, (re.match(pattern, path.name) for pattern in _NAME_PATTERNS)), ("", "", ""))
     places = ((_number(facts.get(lat)), _number(facts.get(lon))) for lat, lon in _SITE_KEYS)
     site = next(((lat, lon) for lat, lon in places if lat is not None and lon is not None and (lat or lon)), None)
     channel = facts.get("instrument") or facts.get("FILTWAV") or facts.get("FILTER") or named[2]
-    return Header((shape[1], shape[0]), time, note, str(facts.get("station") or named[1]), str(channel).strip(), site)
+    station, channel = (_word(text) for text in (facts.get("station") or named[1], channel))
+    return Header((shape[1], shape[0]), time, note, station, channel, site)
 
 
 def read_pixels(path: Path) -> np.ndarray:
@@ -82,6 +89,11 @@ def _mango_image(path: Path) -> Iterator[Any]:
             yield image
     except (OSError, RuntimeError) as error:
         raise InputError(f"not a readable HDF5 file: {getattr(error, 'strerror', error)}") from error
+
+
+def _word(value: Any) -> str:
+    """Safe in a file's name and in a spreadsheet."""
+    return re.sub(r"[^\w.]+", "-", str(value)).strip("-")[:40]
 
 
 def _number(value: Any) -> float | None:

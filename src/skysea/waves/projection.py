@@ -14,7 +14,7 @@ from skysea.vision.masks import GREY
 from skysea.waves.camera import LOWEST_ELEVATION_DEG, Camera, van_rhijn, zenith_angle_at
 
 MapSize = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
-_FINE_PX = 1024  # Fine enough to use nearly every pixel at the zenith.
+FINE_PX = 1024  # Fine enough to use nearly every pixel at the zenith.
 _MESOSPHERE_KM = 100
 _BROAD_PX = 32
 
@@ -23,7 +23,7 @@ class Projection:
     def __init__(self, camera: Camera, span_km: PositiveFloat) -> None:
         """A layer above the mesosphere gets a wider map, which shows the same part of the sky."""
         self.camera, self.span_km = camera, span_km * max(1, camera.layer_km / _MESOSPHERE_KM)
-        east, north = self.grid(_FINE_PX)
+        east, north = self.grid(FINE_PX)
         self._pixels = np.dstack(camera.layer_to_pixel(east, north)).astype(np.float32)
         zenith_angle = zenith_angle_at(np.hypot(east, north), camera.layer_km)
         in_frame = ((self._pixels >= 0) & (self._pixels <= np.subtract(camera.size_px, 1))).all(axis=2)

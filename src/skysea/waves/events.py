@@ -1,0 +1,88 @@
+"""The same wave from frame to frame."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from skysea.catalogue.times import iso
+from skysea.vision.boxes import iou_matrix
+from skysea.waves.detector import Frame, Packet
+
+_PATIENCE_S = 900
+_LEAST_IOU, _LARGEST_GROWTH = 0.15, 1.4
+
+
+def packet_row(packet: Packet) -> dict[str, Any]:
+    wave = packet.wave
+    values = {name: getattr(packet, name) for name in ("east_km", "north_km", "width_km", "height_km")}
+    values |= {"wavelength_km": wave.wavelength_km, "direction_deg": wave.direction_deg, "speed_m_s": wave.speed_m_s}
+    values |= {"period_min": wave.period_s and wave.period_s / 60, "axis_deg": wave.axis_deg}
+    rounded = {name: value and round(value, 2) for name, value in values.items()}
+    return {"score": round(packet.score, 3)} | rounded | {"aliased": wave.aliased, "cut": packet.cut}
+
+
+@dataclass
+class Event:
+    number: int
+    channel: str
+    times: list[datetime] = field(default_factory=list)
+    packets: list[Packet] = field(default_factory=list)
+
+    def row(self) -> dict[str, Any]:
+        """Medians over its frames. A value that most of them lack is left out."""
+        rows = [packet_row(packet) for packet in self.packets]
+        summary = {"track": self.number, "channel": self.channel, "start": iso(self.times[0]), "end": iso(self.times[-1])}
+        for name in rows[0]:
+            values = [row[name] for row in rows if row[name] is not None]
+            if 2 * len(values) < len(rows):
+                continue
+            if name.endswith("_deg"):
+                summary[name] = round(_circular_median(values, 180 if name == "axis_deg" else 360), 2)
+            else:
+                summary[name] = median(values) >= 0.5 if isinstance(values[0], bool) else round(median(values), 3)
+        return summary | {"frames": len(rows)}
+
+
+class Events:
+    """Takes each channel's frames in order of time."""
+
+    def __init__(self) -> None:
+        self.all: list[Event] = []
+        self._live: list[Event] = []
+
+    def add(self, frame: Frame) -> list[int]:
+        """Each packet's track number. The pairs that overlap most choose first."""
+        channel = frame.header.channel
+        self._live = [
+            event
+            for event in self._live
+            if event.channel == channel and 0 < (frame.time - event.times[-1]).total_seconds() <= _PATIENCE_S
+        ]
+        last = [event.packets[-1] for event in self._live]
+        growth = np.divide.outer(*([p.wave.wavelength_km for p in packets] for packets in (frame.packets, last)))
+        overlaps = iou_matrix(_boxes(frame.packets), _boxes(last)) * (np.abs(np.log(growth)) < np.log(_LARGEST_GROWTH))
+        owners: dict[int, Event] = {}
+        while overlaps.size and overlaps.max() >= _LEAST_IOU:
+            new, old = np.unravel_index(overlaps.argmax(), overlaps.shape)
+            owners[int(new)] = self._live[old]
+            overlaps[new], overlaps[:, old] = 0, 0
+        for index, packet in enumerate(frame.packets):
+            if index not in owners:
+                owners[index] = Event(len(self.all) + 1, channel)
+                self.all.append(owners[index])
+                self._live.append(owners[index])
+            owners[index].times.append(frame.time)
+            owners[index].packets.append(packet)
+        return [owners[index].number for index in range(len(frame.packets))]
+
+
+def _boxes(packets: list[Packet]) -> np.ndarray:
+    return np.array([(p.east_km, p.north_km, p.height_km, p.width_km, -90.0) for p in packets]).reshape(-1, 5)
+
+
+def _circular_median(degrees: list[float], turn: float) -> float:
+    mean = np.angle(np.exp(2j * np.pi * np.array(degrees) / turn).sum()) * turn / (2 * np.pi)
+    return float((mean + np.median((np.array(degrees) - mean + turn / 2) % turn - turn / 2)) % turn)
