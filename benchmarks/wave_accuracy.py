@@ -34,11 +34,17 @@ def parameter_errors(split, sequences_per_night, model="compact"):
             times = [datetime(2024, 1, 1, tzinfo=UTC) + timedelta(seconds=n * sequence.cadence_s) for n in range(5)]
             found = detector([sequence.frame(n) for n in range(-2, 3)], times)[2].packets
             sizes = [np.array([p.width_km, p.height_km]) / 2 for p in found]
-            boxes = [[*((p.east_km, p.north_km) - s), *((p.east_km, p.north_km) + s), p.score] for p, s in zip(found, sizes, strict=True)]
+            boxes = [
+                [*((p.east_km, p.north_km) - s), *((p.east_km, p.north_km) + s), p.score]
+                for p, s in zip(found, sizes, strict=True)
+            ]
             truth = np.array([packet.box_km(sequence.cadence_s / 2) for packet in sequence.packets])
             owners = dict(zip(matches(np.reshape(boxes, (-1, 5)), truth), found, strict=True))
             for index, (true, snr) in enumerate(zip(sequence.packets, sequence.snrs, strict=True)):
-                if backdrop.camera.wavelength_px(true.east_km, true.north_km, true.wavelength_km, true.direction_deg) >= 4:
+                if (
+                    backdrop.camera.wavelength_px(true.east_km, true.north_km, true.wavelength_km, true.direction_deg)
+                    >= 4
+                ):
                     rows.append([snr, *(_errors(owners[index].wave, true) if index in owners else [np.nan] * 3)])
     return np.array(rows)
 
@@ -85,6 +91,8 @@ if __name__ == "__main__":
         spreads = zip(*np.nanquantile(band, [0.5, 0.9], axis=0), "%°%", strict=True)
         cells = " | ".join(f"{median:.1f}{unit} ({worst:.1f})" for median, worst, unit in spreads)
         print(f"| {name} | {len(band)} | {np.isfinite(band[:, 0]).sum()} | {cells} |")
-    print("\nScreening agrees on {} with a site left out, and on {} by default, of {}.\n".format(*screening_agreement()))
+    print(
+        "\nScreening agrees on {} with a site left out, and on {} by default, of {}.\n".format(*screening_agreement())
+    )
     for name, theirs, ours, strays in geometry():
         print(f"{name}: {theirs:.2f} px RMS by its .ini; {ours:.2f} px by our fit, without {strays}")

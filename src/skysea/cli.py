@@ -104,7 +104,9 @@ def eddies(
 
 @detect.command()
 def waves(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="HDF5, FITS, PNG or TIFF frames, or folders.")],
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="HDF5, FITS, PNG or TIFF frames, or folders.")
+    ],
     camera: Annotated[Path, typer.Option(metavar="FILE", help="YAML from `skysea calibrate`, or a MANGO .ini.")],
     out: Out,
     model: Annotated[str, typer.Option(metavar="NAME_OR_DIR", help="compact, spectral or a model folder.")] = "compact",

@@ -36,10 +36,18 @@ def test_average_precision_against_pycocotools(seed):
     def entries(side):
         rows = ((image, box) for image, pair in enumerate(pairs) for box in pair[side])
         shared = {"category_id": 1, "iscrowd": 0, "area": 1}
-        return [shared | {"id": n, "image_id": i, "bbox": [*b[:2], *(b[2:4] - b[:2])], "score": b[4]} for n, (i, b) in enumerate(rows, 1)]
+        return [
+            shared | {"id": n, "image_id": i, "bbox": [*b[:2], *(b[2:4] - b[:2])], "score": b[4]}
+            for n, (i, b) in enumerate(rows, 1)
+        ]
 
     coco = COCO()
-    coco.dataset = {"info": {}, "images": [{"id": n} for n in range(120)], "categories": [{"id": 1}], "annotations": entries(1)}
+    coco.dataset = {
+        "info": {},
+        "images": [{"id": n} for n in range(120)],
+        "categories": [{"id": 1}],
+        "annotations": entries(1),
+    }
     coco.createIndex()
     oracle = COCOeval(coco, coco.loadRes(entries(0)), "bbox")
     oracle.evaluate(), oracle.accumulate(), oracle.summarize()

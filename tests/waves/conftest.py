@@ -34,7 +34,22 @@ def film(backdrop):
 
 @pytest.fixture(scope="session")
 def night(film, band):
-    return film([band, replace(band, east_km=130, north_km=-110, along_km=40, wavelength_km=14, direction_deg=350, speed_m_s=30, amplitude=0.08)], 6)
+    return film(
+        [
+            band,
+            replace(
+                band,
+                east_km=130,
+                north_km=-110,
+                along_km=40,
+                wavelength_km=14,
+                direction_deg=350,
+                speed_m_s=30,
+                amplitude=0.08,
+            ),
+        ],
+        6,
+    )
 
 
 @pytest.fixture

@@ -71,7 +71,11 @@ def test_the_masked_loss_is_the_papers():
 
 def test_one_backward_pass_gives_each_side_its_own_gradient():
     torch.manual_seed(0)
-    judge, real, fake = PatchDiscriminator(1, 2), torch.randn(1, 1, 32, 32), torch.randn(1, 1, 32, 32, requires_grad=True)
+    judge, real, fake = (
+        PatchDiscriminator(1, 2),
+        torch.randn(1, 1, 32, 32),
+        torch.randn(1, 1, 32, 32, requires_grad=True),
+    )
     least_squares_game(judge, real, fake).backward()
     judging = ((judge(real) - 1).square().mean() + judge(fake).square().mean()) / 2
     torch.testing.assert_close(judge[0].weight.grad, torch.autograd.grad(judging, judge[0].weight)[0])

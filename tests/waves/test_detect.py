@@ -17,7 +17,9 @@ from skysea.waves.models import SHIPPED
 
 
 def detect(inputs, camera, out, *options):
-    result = CliRunner().invoke(app, ["detect", "waves", str(inputs), "--camera", str(camera), "--out", str(out), *options])
+    result = CliRunner().invoke(
+        app, ["detect", "waves", str(inputs), "--camera", str(camera), "--out", str(out), *options]
+    )
     assert result.exception is None or isinstance(result.exception, SystemExit)
     return result, read_csv(out / "frames.csv"), read_csv(out / "events.csv")
 
@@ -28,7 +30,9 @@ def save(folder, frames, times, kind="png"):
         if kind == "hdf5":
             write_mango(folder / f"{9 - number}.hdf5", frame, start_time=int(time.timestamp()))
         elif kind == "fits":
-            fits.writeto(folder / f"{9 - number}.fits.gz", frame, fits.Header({"DATE-OBS": f"{time:%Y-%m-%dT%H:%M:%S}"}))
+            fits.writeto(
+                folder / f"{9 - number}.fits.gz", frame, fits.Header({"DATE-OBS": f"{time:%Y-%m-%dT%H:%M:%S}"})
+            )
         else:
             pixels = np.clip(frame / 30, 0, 255).astype(np.uint8) if kind == "8.png" else frame
             write_picture(folder / f"ODAZH_DCAI01_AROA_L0_STP_{time:%Y%m%d%H%M%S}_V01.00.{kind.upper()}", pixels)
@@ -90,14 +94,22 @@ def test_each_bad_frame_gets_its_reason_and_the_rest_go_on(night, camera_file, t
     result, rows, events = detect(folder, camera_file, tmp_path / "out", "--no-pictures")
     assert (result.exit_code, len(rows), [event["frames"] for event in events]) == (1, 14, ["3", "3"])
     for number, reason in enumerate([*cases, "no time", "was taken at", "not a readable", "same time"]):
-        (row,) = (row for row in rows if reason in row["message"].lower() and ("saturated" in row["message"]) == (reason == "saturated"))
+        (row,) = (
+            row
+            for row in rows
+            if reason in row["message"].lower() and ("saturated" in row["message"]) == (reason == "saturated")
+        )
         assert row["status"] == ("skipped" if number < 5 else "failed")
 
 
 def test_two_frames_give_a_wavelength_but_no_speed(night, camera_file, tmp_path):
     _, frames, events = detect(save(tmp_path / "in", night[0][:2], night[1][:2]), camera_file, tmp_path / "out")
     assert "need three frames" in frames[0]["message"]
-    assert [(event["speed_m_s"], event["direction_deg"], round(float(event["wavelength_km"]))) for event in events if float(event["east_km"]) < 0] == [("", "", 24)]
+    assert [
+        (event["speed_m_s"], event["direction_deg"], round(float(event["wavelength_km"])))
+        for event in events
+        if float(event["east_km"]) < 0
+    ] == [("", "", 24)]
 
 
 def test_real_files_and_calibrations_of_other_cameras(real_data, tmp_path):
@@ -116,5 +128,7 @@ def test_real_files_and_calibrations_of_other_cameras(real_data, tmp_path):
 
 @pytest.mark.parametrize("name", ["compact", "spectral"])
 def test_the_shipped_models_are_the_published_ones(root, name):
-    keys = [record["training_key"] for record in read_json(root / "results/laptop/waves.json")["records"][f"waves_{name}"]]
+    keys = [
+        record["training_key"] for record in read_json(root / "results/laptop/waves.json")["records"][f"waves_{name}"]
+    ]
     assert read_json(SHIPPED / name / "model.json")["provenance"]["training_key"] in keys

@@ -35,7 +35,11 @@ def test_an_even_layer_maps_evenly(backdrop):
 
 def test_real_stars_land_where_they_stand_in_the_sky(real_data):
     """No simulator takes part, so a mirror flip cannot cancel."""
-    good = [path for path in real_data.glob("waves/mango/calibration/*.ini") if path.stem not in ("cvo-greenline", "mto-redline")]
+    good = [
+        path
+        for path in real_data.glob("waves/mango/calibration/*.ini")
+        if path.stem not in ("cvo-greenline", "mto-redline")
+    ]
     assert len(good) == 10
     for path in good:
         camera, stars = read_camera(path), read_stars(path.with_name(f"starcal-{path.stem}.txt"))
@@ -51,7 +55,9 @@ def test_real_stars_land_where_they_stand_in_the_sky(real_data):
 
 
 def test_a_misnamed_real_star_is_named_and_does_no_harm(real_data):
-    fit = fit_camera(read_stars(real_data / "waves/mango/calibration/starcal-mto-redline.txt"), size_px=(695, 519), layer_km=250)
+    fit = fit_camera(
+        read_stars(real_data / "waves/mango/calibration/starcal-mto-redline.txt"), size_px=(695, 519), layer_km=250
+    )
     assert (fit.strays, fit.rms_px < 2) == (["54827"], True)
 
 
@@ -81,7 +87,13 @@ def test_stars_that_fit_no_lens_are_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "named"),
-    [("layer_km", "height_km", "layer_km"), ("layer_km: 87.0", "layer_km: 87000", "layer_km"), ("size_px: [512, 512]", "size_px: [64, 64]", "zenith_px"), ("lens: [", "lens: [[", "cannot read"), ("mirrored", "layer_km: 97\nmirrored", "duplicate")],
+    [
+        ("layer_km", "height_km", "layer_km"),
+        ("layer_km: 87.0", "layer_km: 87000", "layer_km"),
+        ("size_px: [512, 512]", "size_px: [64, 64]", "zenith_px"),
+        ("lens: [", "lens: [[", "cannot read"),
+        ("mirrored", "layer_km: 97\nmirrored", "duplicate"),
+    ],
 )
 def test_a_faulty_camera_file_is_named(camera_file, edit, old, new, named):
     edit(camera_file, old, new)
@@ -98,5 +110,5 @@ def test_the_sun_and_the_moon_against_astropy():
         sun, moon = (coordinates.get_body(name, times, places) for name in ("sun", "moon"))
         heights = [body.transform_to(coordinates.AltAz(obstime=times, location=places)).alt.deg for body in (sun, moon)]
     ours = np.array(list(map(sun_and_moon, times.to_datetime(UTC), zip(latitudes, longitudes, strict=True))))
-    assert ours[:, :2].T == pytest.approx(np.array(heights), abs=0.5)
+    np.testing.assert_allclose(ours[:, :2].T, heights, atol=0.5)
     assert ours[:, 2] == pytest.approx((1 - np.cos(sun.separation(moon).rad)) / 2, abs=0.02)

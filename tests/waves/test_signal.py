@@ -62,7 +62,9 @@ def test_a_difference_has_even_noise_and_ignores_a_change_of_exposure(backdrop):
 
 def test_the_real_texture_moves_and_changes(backdrop):
     sequence = Sequence(backdrop, [], np.random.default_rng(0))
-    early, late = (sum(drift(sequence.layer, seconds) for drift in sequence.airglow)[150:350, 150:350] for seconds in (0, 600))
+    early, late = (
+        sum(drift(sequence.layer, seconds) for drift in sequence.airglow)[150:350, 150:350] for seconds in (0, 600)
+    )
     assert 0.1 < (late - early).std() / early.std() < 2
 
 

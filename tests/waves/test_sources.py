@@ -32,7 +32,9 @@ def maps(tmp_path):
     """Three nights, each of which passes midnight."""
     names = [f"2024010{day + late}_{clock}" for day in (1, 3, 5) for late, clock in enumerate(("235900", "000100"))]
     for name in names:
-        write_picture(tmp_path / f"own/images/{name}.png", np.random.default_rng(0).integers(9000, size=(128, 128), dtype="u2"))
+        write_picture(
+            tmp_path / f"own/images/{name}.png", np.random.default_rng(0).integers(9000, size=(128, 128), dtype="u2")
+        )
     return tmp_path / "own", names
 
 
@@ -46,9 +48,13 @@ def test_each_kind_of_label_gives_the_same_boxes(maps, tmp_path, kind):
             write_text(folder / f"labels/{name}.txt", f"\ufeff0 {60 / 128} {50 / 128} {80 / 128} {40 / 128}\r\n\r\n")
             write_text(folder / "labels/classes.txt", "wave\n")
     if kind == "coco":
-        images = [{"id": n, "file_name": f"D:\\sky\\{name}.png", "width": 128, "height": 128} for n, name in enumerate(names)]
+        images = [
+            {"id": n, "file_name": f"D:\\sky\\{name}.png", "width": 128, "height": 128} for n, name in enumerate(names)
+        ]
         boxes = [{"image_id": n, "category_id": 7, "bbox": [20, 30, 80, 40]} for n in range(6)]
-        write_json(folder / "all.json", {"images": images, "annotations": boxes, "categories": [{"id": 7, "name": "w"}]})
+        write_json(
+            folder / "all.json", {"images": images, "annotations": boxes, "categories": [{"id": 7, "name": "w"}]}
+        )
     samples, boxed = prepared(folder, tmp_path)
     assert sorted(sample.split for sample in samples) == ["test", "test", "train", "train", "val", "val"]
     assert len({(sample.group, sample.split) for sample in samples}) == 3
@@ -81,11 +87,15 @@ def test_boxes_on_raw_frames_land_on_the_wave(film, band, backdrop, camera_file,
     frames, times = film([band], 2)
     folder = tmp_path / "own"
     west, south, east, north = band.box_km(scale=0.7)
-    pixels = np.array(backdrop.camera.layer_to_pixel(*np.array([[west, west, east, east], [south, north, south, north]])))
+    pixels = np.array(
+        backdrop.camera.layer_to_pixel(*np.array([[west, west, east, east], [south, north, south, north]]))
+    )
     for day in range(3):
         for frame, time in zip(frames, times, strict=True):
             write_picture(name := folder / f"{time + timedelta(days=day):%Y%m%d_%H%M%S}.png", frame)
-        write_json(name.with_suffix(".json"), labelme(512, [*pixels.min(axis=1).tolist(), *pixels.max(axis=1).tolist()]))
+        write_json(
+            name.with_suffix(".json"), labelme(512, [*pixels.min(axis=1).tolist(), *pixels.max(axis=1).tolist()])
+        )
     camera_file.rename(folder / "camera.yaml")
     samples, ((image, boxes), *_) = prepared(folder, tmp_path)
     left, top, right, bottom = boxes[0, :4].astype(int)
@@ -97,7 +107,9 @@ def test_boxes_on_raw_frames_land_on_the_wave(film, band, backdrop, camera_file,
 def test_the_public_source_keeps_sites_apart_and_the_real_wave_out(real_data, root, tmp_path):
     manifest = root / "conf/source/waves/mango.csv"
     rows = [row for row in read_csv(manifest) if row["split"]]
-    assert len({(row["file"].split("-")[1], row["split"]) for row in rows}) == len({row["file"].split("-")[1] for row in rows})
+    assert len({(row["file"].split("-")[1], row["split"]) for row in rows}) == len(
+        {row["file"].split("-")[1] for row in rows}
+    )
     assert not any("blo-greenline-20220704" in row["file"] for row in rows)
     samples = inject_dataset(tmp_path, "", "waves/mango", str(manifest), 2, 2, 8)
     assert len({sample.group for sample in samples if sample.split == "test"}) == 8

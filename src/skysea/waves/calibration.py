@@ -48,7 +48,9 @@ def calibrate(stars: Path, frame: Path, layer_km: float, out: Path) -> Fit:
     except InputError as error:
         raise InputError(f"{frame}: {error}") from error
     site = dict(zip(("latitude", "longitude"), header.site or (), strict=False))
-    fit = fit_camera(read_stars(stars), size_px=header.size_px, layer_km=layer_km, station=header.station or None, **site)
+    fit = fit_camera(
+        read_stars(stars), size_px=header.size_px, layer_km=layer_km, station=header.station or None, **site
+    )
     check_frame(fit.camera, header)
     write_camera(out, fit.camera)
     return fit

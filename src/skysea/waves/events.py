@@ -34,7 +34,12 @@ class Event:
     def row(self) -> dict[str, Any]:
         """Medians over its frames. A value that most of them lack is left out."""
         rows = [packet_row(packet) for packet in self.packets]
-        summary = {"track": self.number, "channel": self.channel, "start": iso(self.times[0]), "end": iso(self.times[-1])}
+        summary = {
+            "track": self.number,
+            "channel": self.channel,
+            "start": iso(self.times[0]),
+            "end": iso(self.times[-1]),
+        }
         for name in rows[0]:
             values = [row[name] for row in rows if row[name] is not None]
             if 2 * len(values) < len(rows):

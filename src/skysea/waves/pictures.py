@@ -58,7 +58,10 @@ class Keogram:
         edges = np.column_stack([days, np.minimum(days + 1.5 * step, np.append(days[1:], days[-1] + step))]).ravel()
         cells = np.full((2 * len(days) - 1, *change.shape[1:]), np.nan)
         cells[::2] = change
-        figure, limit = Figure(figsize=(12, 6), layout="constrained"), max(float(np.quantile(np.abs(change), 0.98)), 1e-3)
+        figure, limit = (
+            Figure(figsize=(12, 6), layout="constrained"),
+            max(float(np.quantile(np.abs(change), 0.98)), 1e-3),
+        )
         panels = figure.subplots(2, sharex=True)
         for axes, values, name in zip(panels, cells.transpose(1, 2, 0), ("north", "east"), strict=True):
             distances = np.linspace(-span_km / 2, span_km / 2, MEASURED_PX + 1)
