@@ -33,18 +33,15 @@ def parameter_errors(split, sequences_per_night, model="compact"):
             sequence.add_packets(2)
             times = [datetime(2024, 1, 1, tzinfo=UTC) + timedelta(seconds=n * sequence.cadence_s) for n in range(5)]
             found = detector([sequence.frame(n) for n in range(-2, 3)], times)[2].packets
-            sizes = [np.array([p.width_km, p.height_km]) / 2 for p in found]
-            boxes = [
-                [*((p.east_km, p.north_km) - s), *((p.east_km, p.north_km) + s), p.score]
-                for p, s in zip(found, sizes, strict=True)
-            ]
+            places = np.reshape(
+                [(p.east_km, p.north_km, p.width_km / 2, p.height_km / 2, p.score) for p in found], (-1, 5)
+            )
+            boxes = np.hstack([places[:, :2] - places[:, 2:4], places[:, :2] + places[:, 2:4], places[:, 4:]])
             truth = np.array([packet.box_km(sequence.cadence_s / 2) for packet in sequence.packets])
-            owners = dict(zip(matches(np.reshape(boxes, (-1, 5)), truth), found, strict=True))
+            owners = dict(zip(matches(boxes, truth), found, strict=True))
             for index, (true, snr) in enumerate(zip(sequence.packets, sequence.snrs, strict=True)):
-                if (
-                    backdrop.camera.wavelength_px(true.east_km, true.north_km, true.wavelength_km, true.direction_deg)
-                    >= 4
-                ):
+                place = true.east_km, true.north_km
+                if backdrop.camera.wavelength_px(*place, true.wavelength_km, true.direction_deg) >= 4:
                     rows.append([snr, *(_errors(owners[index].wave, true) if index in owners else [np.nan] * 3)])
     return np.array(rows)
 

@@ -26,9 +26,7 @@ def test_stars_go_as_with_a_median_filter_and_short_waves_stay(backdrop):
     def left(clean):
         return cv2.GaussianBlur(clean(sky + stars) - clean(sky), (0, 0), 2).std()
 
-    ours = left(lambda frame: remove_stars(frame).sky)
-    assert ours < 0.04 * left(lambda frame: frame)
-    assert ours < 2 * left(lambda frame: median_filter(frame, 11))
+    assert left(lambda frame: remove_stars(frame).sky) < left(lambda frame: median_filter(frame, 11))
     wave = 200 * np.cos(2 * np.pi * np.arange(256) / 6.3)
     assert np.mean(remove_stars(sky + stars + wave).sky * wave) / np.mean(wave**2) > 0.8
 

@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 
+import cv2
 import numpy as np
 import pytest
 
@@ -101,7 +102,8 @@ def test_boxes_on_raw_frames_land_on_the_wave(film, band, backdrop, camera_file,
     left, top, right, bottom = boxes[0, :4].astype(int)
     assert len(samples) == 3
     assert (left < 128 - 30 < right, top < 128 - 20 < bottom) == (True, True)
-    assert image[top:bottom, left:right].std() > 1.5 * image[170:220, 150:200].std()
+    smooth = cv2.GaussianBlur(image.astype(float), (0, 0), 1.5)
+    assert smooth[top:bottom, left:right].std() > 2 * smooth[170:220, 150:200].std()
 
 
 def test_the_public_source_keeps_sites_apart_and_the_real_wave_out(real_data, root, tmp_path):

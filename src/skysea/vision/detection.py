@@ -112,13 +112,18 @@ class Detection:
                 made = len(added) // len(samples)
                 raise InputError(f"train.task.multiple is {self.multiple}, but augment.multiple is only {made}")
             samples += added[: self.multiple * len(samples)]
+        draw = self.drawing(samples)
 
         def batch(size: int, done: float, rng: np.random.Generator) -> tuple[Any, ...]:
-            chosen = (flipped_and_shifted(*samples[index], rng) for index in rng.integers(len(samples), size=size))
+            chosen = (flipped_and_shifted(*draw(index, rng), rng) for index in rng.integers(len(samples), size=size))
             images, boxes = zip(*chosen, strict=True)
             return torch.from_numpy(centred(np.stack(images)))[:, None], list(boxes)
 
         return batch
+
+    def drawing(self, samples: list[Boxed]) -> Callable[[int, np.random.Generator], Boxed]:
+        """A function from a sample's number to what is trained on."""
+        return lambda index, rng: samples[index]
 
     def loss(self, network: nn.Module, batch: tuple[Any, ...]) -> torch.Tensor:
         return network(*batch)

@@ -54,20 +54,20 @@ class Affine:
 
     def __call__(self, prepared: Path, checkpoint: Path) -> Draw:
         samples = read_split(prepared, "train")
+        return lambda rng: self.alter(*samples[rng.integers(len(samples))], rng)
 
-        def draw(rng: np.random.Generator) -> Boxed:
-            image, boxes = samples[rng.integers(len(samples))]
-            angle, scale = rng.uniform(-self.rotate_deg, self.rotate_deg), np.exp(rng.uniform(-self.zoom, self.zoom))
-            linear = cv2.getRotationMatrix2D((0, 0), angle, scale)[:, :2] * (rng.choice([-1, 1]), 1)
-            middle = np.full(2, len(image) / 2)
-            matrix = np.column_stack([linear, middle - 0.5 - linear @ (middle - 0.5)])
-            turned = cv2.warpAffine(image, matrix, image.shape, flags=cv2.INTER_LANCZOS4, borderValue=GREY)
-            # The box of the turned ellipse: that of the turned corners would grow by up to 41%.
-            centres = ((boxes[:, :2] + boxes[:, 2:4]) / 2 - middle) @ linear.T + middle
-            half = np.sqrt(np.square(boxes[:, 2:4] - boxes[:, :2]) @ np.square(linear).T) / 2
-            return turned, within(np.hstack([centres - half, centres + half]), len(image))
-
-        return draw
+    def alter(
+        self, image: np.ndarray, boxes: np.ndarray, rng: np.random.Generator, kernel: int = cv2.INTER_LANCZOS4
+    ) -> Boxed:
+        angle, scale = rng.uniform(-self.rotate_deg, self.rotate_deg), np.exp(rng.uniform(-self.zoom, self.zoom))
+        linear = cv2.getRotationMatrix2D((0, 0), angle, scale)[:, :2] * (rng.choice([-1, 1]), 1)
+        middle = np.full(2, len(image) / 2)
+        matrix = np.column_stack([linear, middle - 0.5 - linear @ (middle - 0.5)])
+        turned = cv2.warpAffine(image, matrix, image.shape, flags=kernel, borderValue=GREY)
+        # The box of the turned ellipse: that of the turned corners would grow by up to 41%.
+        centres = ((boxes[:, :2] + boxes[:, 2:4]) / 2 - middle) @ linear.T + middle
+        half = np.sqrt(np.square(boxes[:, 2:4] - boxes[:, :2]) @ np.square(linear).T) / 2
+        return turned, within(np.hstack([centres - half, centres + half]), len(image))
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,7 @@ class BrightnessAndContrast:
         def draw(rng: np.random.Generator) -> Boxed:
             image, boxes = samples[rng.integers(len(samples))]
             shift, gain = 1 + rng.uniform(-1, 1, 2) * (self.brightness, self.contrast)
-            return np.clip(np.rint(GREY * shift + gain * (np.arange(256) - GREY)), 0, 255).astype(np.uint8)[
-                image
-            ], boxes
+            levels = np.clip(np.rint(GREY * shift + gain * (np.arange(256) - GREY)), 0, 255)
+            return levels.astype(np.uint8)[image], boxes
 
         return draw

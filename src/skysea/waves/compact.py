@@ -1,69 +1,32 @@
-"""Our own wave detector: fixed wave filters on an image pyramid, then a small network on their energies."""
+"""Our own wave detector: a plain residual pyramid that predicts one box in each cell."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, PositiveInt
 from torch import nn
 
 from skysea.vision.detection import BoxNetwork, complete_iou
 from skysea.vision.layers import Residual, conv_block, mask_head
 
 _STRIDE = 8
-_DIRECTIONS = 6
-# Each level of the pyramid halves the last. Only the first can hold the shortest wavelength.
-_WAVELENGTHS_PX = ((2.7, 3.9, 5.6), (3.9, 5.6), (3.9, 5.6), (3.9, 5.6))
-_KERNEL_PX = 12
 _CORE_SHARE = 0.5
 
 
-def gabor_bank(wavelengths_px: tuple[float, ...]) -> torch.Tensor:
-    """Cosine filters for each wavelength and direction, and then the sine filters."""
-    y, x = np.indices((_KERNEL_PX, _KERNEL_PX)) - (_KERNEL_PX - 1) / 2
-    filters = []
-    for wavelength in wavelengths_px:
-        window = np.exp(-(x * x + y * y) / (2 * min(0.75 * wavelength, 3.4) ** 2))
-        for angle in np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS:
-            wave = np.exp(2j * np.pi * (x * np.cos(angle) + y * np.sin(angle)) / wavelength)
-            filters.append(window * (wave - np.average(wave, weights=window)) / np.linalg.norm(window))
-    return torch.from_numpy(np.concatenate([np.real(filters), np.imag(filters)])[:, None]).float()
-
-
-class WaveEnergies(nn.Module):
-    """The log of the energy in each band, for each cell. Nothing here is learned, so training skips it."""
-
-    channels = _DIRECTIONS * sum(map(len, _WAVELENGTHS_PX))
-
-    def __init__(self) -> None:
-        super().__init__()
-        for level, wavelengths in enumerate(_WAVELENGTHS_PX):
-            self.register_buffer(f"bank{level}", gabor_bank(wavelengths), persistent=False)
-
-    @torch.no_grad()
-    def forward(self, images: torch.Tensor) -> torch.Tensor:
-        energies = []
-        for level, bank in enumerate(self.buffers()):
-            cell_px = _STRIDE >> level
-            stride = min(cell_px, 4)
-            before = (_KERNEL_PX - stride) // 2
-            padded = nn.functional.pad(images, (before, _KERNEL_PX - stride - before) * 2)
-            responses = nn.functional.conv2d(padded, bank, stride=stride).square_()
-            cosine, sine = nn.functional.avg_pool2d(responses, cell_px // stride).chunk(2, 1)
-            energies.append(cosine + sine)
-            images = 2 * nn.functional.avg_pool2d(images, 2)  # White noise keeps its spread.
-        return torch.cat(energies, 1).add_(0.2).log_().contiguous(memory_format=torch.channels_last)
-
-
 class CompactNet(BoxNetwork):
-    def __init__(self, width: Annotated[int, Field(ge=4)]) -> None:
+    def __init__(self, widths: Annotated[list[PositiveInt], Field(min_length=5, max_length=5)]) -> None:
+        """The widths are at strides 2 to 32."""
         super().__init__()
-        self.energies = WaveEnergies()
-        self.fine = nn.Sequential(conv_block(self.energies.channels, width, 1), Residual(width))
-        self.middle = nn.Sequential(conv_block(width, width, 3, 2), Residual(width))
-        self.coarse = nn.Sequential(conv_block(width, width, 3, 2), *(Residual(width) for _ in range(3)))
-        self.up_middle, self.up_fine = nn.Sequential(Residual(width), Residual(width)), Residual(width)
-        self.head = mask_head(width, 5, bias=0.0)
+        self.stem = conv_block(4, widths[0])
+        self.down = nn.ModuleList(
+            nn.Sequential(conv_block(a, b, 3, 2), *(Residual(b) for _ in range(depth)))
+            for (a, b), depth in zip(pairwise(widths), (1, 1, 2, 2), strict=True)
+        )
+        self.narrow = nn.ModuleList(conv_block(a, b, 1) for a, b in pairwise(widths[:1:-1]))
+        self.up = nn.ModuleList(Residual(width) for width in widths[3:1:-1])
+        self.head = mask_head(widths[2], 5, bias=0.0)
 
     def candidates(self, images: torch.Tensor) -> list[torch.Tensor]:
         boxes, logits = self._outputs(images)
@@ -86,11 +49,14 @@ class CompactNet(BoxNetwork):
 
     def _outputs(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Each cell's box and its logit."""
-        fine = self.fine(self.energies(images))
-        middle = self.middle(fine)
-        middle = self.up_middle(middle + nn.functional.interpolate(self.coarse(middle), scale_factor=2))
-        raw = self.head(self.up_fine(fine + nn.functional.interpolate(middle, scale_factor=2)))
-        raw = raw.float().permute(0, 2, 3, 1).flatten(1, 2)
+        # Unshuffling keeps every pixel: the shortest waves are three of them long.
+        maps = [self.stem(nn.functional.pixel_unshuffle(images, 2).contiguous(memory_format=torch.channels_last))]
+        for stage in self.down:
+            maps.append(stage(maps[-1]))
+        x = maps.pop()
+        for narrow, unit in zip(self.narrow, self.up, strict=True):
+            x = unit(maps.pop() + nn.functional.interpolate(narrow(x), scale_factor=2))
+        raw = self.head(x).float().permute(0, 2, 3, 1).flatten(1, 2)
         reach, centres = 3 * _STRIDE * raw[..., :4].clamp(max=4).exp(), _centres(images)
         return torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], -1), raw[..., 4] - 4
 

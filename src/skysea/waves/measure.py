@@ -1,7 +1,7 @@
 """A packet's wavelength, direction and speed, from the cross-spectra of successive differences."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ import scipy.fft
 from scipy.signal.windows import tukey
 
 _FEWEST_CYCLES = 1.5
+_BAND = 0.3
 _LEAST_AGREEMENT = 0.7
 _SHORTEST_PERIOD_S, _FASTEST_M_S = 180.0, 200.0
 
@@ -31,6 +32,20 @@ class Wave:
 
 def measure(patches: list[np.ndarray], seconds: list[float], km_per_px: float) -> Wave:
     """`patches` are one box of successive differences, and `seconds` the middle of each. One gives no motion."""
+    wave = _measure(patches, seconds, km_per_px)
+    if wave.period_s is None or wave.direction_deg is not None:
+        return wave
+    # Opposite sides of a ring share their wavevectors, and together look like a standing wave. Its quarters do not.
+    halves = [(slice(length // 2), slice(length // 2, None)) for length in patches[0].shape]
+    quarters = [_measure([patch[part] for patch in patches], seconds, km_per_px) for part in product(*halves)]
+    alike = [q for q in quarters if q.period_s and abs(np.log(q.wavelength_km / wave.wavelength_km)) < _BAND]
+    if not alike:
+        return replace(wave, period_s=None, aliased=None)
+    middle = sorted(alike, key=lambda quarter: quarter.period_s or 0)[(len(alike) - 1) // 2]
+    return replace(wave, period_s=middle.period_s, aliased=middle.aliased)
+
+
+def _measure(patches: list[np.ndarray], seconds: list[float], km_per_px: float) -> Wave:
     shape = np.array(patches[0].shape)
     window = np.outer(*(tukey(length + 2, 0.6)[1:-1] for length in shape)).astype(np.float32)
     padded = [scipy.fft.next_fast_len(max(int(1.5 * length), 96)) for length in shape]
@@ -43,7 +58,7 @@ def measure(patches: list[np.ndarray], seconds: list[float], km_per_px: float) -
     # Drifting airglow and cloud grow stronger with scale, so the peak is sought against their slope.
     weighted = cv2.GaussianBlur(power, (3, 3), 0) * np.sqrt(wavenumber) * (cycles >= min(_FEWEST_CYCLES, cycles.max()))
     peak = np.unravel_index(weighted.argmax(), power.shape)
-    band = (np.abs(wavenumber - wavenumber[peak]) < 0.3 * wavenumber[peak]) & (power >= 0.35 * power[peak])
+    band = (np.abs(wavenumber - wavenumber[peak]) < _BAND * wavenumber[peak]) & (power >= 0.35 * power[peak])
     weights, heading = power[band] - 0.3 * power[peak] + 1e-30, (-down[band] + 1j * east[band]) / wavenumber[band]
     wavelength = 1 / float(np.average(wavenumber[band], weights=weights))
     axis = float(np.angle(weights @ heading**2, deg=True) / 2 % 180)

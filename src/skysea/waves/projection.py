@@ -88,5 +88,9 @@ def as_grey(in_noise_units: np.ndarray) -> np.ndarray:
     return np.clip(np.rint(GREY + 40 * np.arcsinh(in_noise_units / 2)), 0, 255).astype(np.uint8)
 
 
+def from_grey(image: np.ndarray) -> np.ndarray:
+    return (2 * np.sinh((np.arange(256, dtype=np.float32) - GREY) / 40))[image]
+
+
 def _fine_part(image: np.ndarray) -> np.ndarray:
     return image - cv2.GaussianBlur(image, (5, 5), 0)
