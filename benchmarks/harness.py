@@ -4,6 +4,7 @@ import os
 import statistics
 import time
 
+ALL_CORES = dict(os.environ)
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "NUMBA_NUM_THREADS"):
     os.environ[name] = "1"
 

@@ -1,15 +1,16 @@
 """Publish a report: `python scripts/publish.py reports/laptop/filaments`.
 
-Copies its run records to results/, and rewrites the tables in the paper's page from them.
+Copies its run records to results/, and rewrites the tables, curves and galleries in the paper's page.
 """
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
 from skysea.files import read_json, write_text
-from skysea.pipeline.report import plot_curves
+from skysea.pipeline.report import gallery_file, plot_curves
 from skysea.pipeline.tables import Results
 
 ROOT = Path(__file__).parent.parent
@@ -17,6 +18,9 @@ ROOT = Path(__file__).parent.parent
 results = Results(read_json(Path(sys.argv[1], "results.json")))
 write_text(ROOT / "results" / results.profile / f"{results.paper}.json", json.dumps(results.document) + "\n")
 plot_curves(results, ROOT / "docs" / "images" / f"{results.paper}-curves.png")
+for name in results.augmentations:
+    if (picture := ROOT / "docs" / "images" / f"{name}.jpg").exists():
+        shutil.copyfile(gallery_file(Path(sys.argv[1]), name, 0), picture)
 page = ROOT / "docs" / f"{results.paper}.md"
 block = r"(?s)(?<=<!-- results -->\n).*(?=<!-- /results -->)"
 write_text(page, re.sub(block, lambda _: results.markdown(), page.read_text(encoding="utf-8")))

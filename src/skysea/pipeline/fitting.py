@@ -51,7 +51,7 @@ def _train_seed(
     settings |= {"network": plan["network"], "train": plan["train"]}
     identity = {key: plan[key] for key in ("paper", "run", "profile")}
     key = digest([identity, settings, plan["code"], inputs, seed])
-    record = identity | {"seed": seed, "training_key": key, "source": dataset["source"], "settings": settings}
+    record: Record = identity | {"seed": seed, "training_key": key, "source": dataset["source"], "settings": settings}
     record |= {"environment": environment(), "curve": []}
     if "swept" in plan:
         record["swept"] = f"{plan['sweep']['setting'].rpartition('.')[2]} {plan['swept']}"

@@ -54,7 +54,8 @@ class BoxEvaluator:
         counts: dict[str, Any] = ranked_counts(found.boxes[:, 4], owners >= 0) | {"fp": np.sum(owners[kept] < 0)}
         is_found, snr = np.isin(np.arange(len(truth)), owners[kept]), truth[:, 4]
         faint, strong = snr < self.faint_below_snr, snr >= self.strong_from_snr
-        bands = {"": np.True_, "_faint": faint, "_medium": (snr >= self.faint_below_snr) & ~strong, "_strong": strong}
+        medium = (snr >= self.faint_below_snr) & ~strong
+        bands = {"": np.ones(len(truth), bool), "_faint": faint, "_medium": medium, "_strong": strong}
         for suffix, member in bands.items():
             counts |= {f"tp{suffix}": np.sum(member & is_found), f"fn{suffix}": np.sum(member & ~is_found)}
         return counts

@@ -82,7 +82,7 @@ def flipped_and_shifted(image: np.ndarray, boxes: np.ndarray, rng: np.random.Gen
     size, points = len(image), boxes[:, :4].reshape(-1, 2, 2).copy()
     if rng.integers(2):
         image, points = image.T, points[..., ::-1]
-    for axis in np.flatnonzero(rng.integers(2, size=2)):
+    for axis in np.flatnonzero(rng.integers(2, size=2)).tolist():
         image, points[..., axis] = np.flip(image, 1 - axis), size - points[:, ::-1, axis]
     reach = int(size * _SHIFT_SHARE)
     x, y = rng.integers(2 * reach + 1, size=2)

@@ -53,13 +53,11 @@ class YoloHead(nn.Module):
         images = np.repeat(np.arange(len(truths)), [len(truth) for truth in truths])
         total = torch.zeros((), device=self.anchors.device)
         for level, raw in enumerate(self._raw(maps)):
-            owners, anchors, cells = _answering(
-                boxes, self.anchors[level].cpu().numpy(), STRIDES[level], raw.shape[2:0:-1]
-            )
-            places = np.ravel_multi_index((images[owners], cells[:, 1], cells[:, 0], anchors), raw.shape[:4])
-            places, anchors, cells, wanted = (
-                torch.from_numpy(x).to(raw.device) for x in (places, anchors, cells, boxes[owners].astype(np.float32))
-            )
+            sizes = self.anchors[level].cpu().numpy()
+            owners, slots, squares = _answering(boxes, sizes, STRIDES[level], raw.shape[2:0:-1])
+            numbers = np.ravel_multi_index((images[owners], squares[:, 1], squares[:, 0], slots), raw.shape[:4])
+            arrays = numbers, slots, squares, boxes[owners].astype(np.float32)
+            places, anchors, cells, wanted = (torch.from_numpy(x).to(raw.device) for x in arrays)
             raw = raw.reshape(-1, 5)
             target = torch.zeros_like(raw[:, 4])
             if len(places):

@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 import scipy.fft
-from pydantic import PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat
 
 from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.boxed import Found, read_split
@@ -22,7 +22,7 @@ _CHOICES = {
     "edge_share": (0.1, 0.2, 0.3, 0.4, 0.5),
     "box_scale": (0.8, 0.9, 1.0, 1.1, 1.2),
     "nms_iou": (0.02, 0.1, 0.2, 0.4),
-    "area_power": (0.0, 0.25, 0.5, 1.0),
+    "area_power": (0.0, 0.5, 1.0, 2.0, 4.0),
 }
 _TUNING_IMAGES = 200
 
@@ -54,7 +54,8 @@ class SpectralPeaks:
     """A packet ends where its contrast falls to this share of its peak."""
     box_scale: PositiveFloat = 1.0
     nms_iou: PositiveFloat = 0.1
-    area_power: float = 0.25
+    area_power: NonNegativeFloat = 1.0
+    """How much a packet's area counts in its score, beside its peak."""
     threshold: float = 0.5
 
     parameter_count = 6
@@ -90,8 +91,8 @@ class SpectralPeaks:
                 rows, columns = np.nonzero((labels == label) & (contrast >= self.edge_share * peak))
                 low, high = np.array([columns.min(), rows.min()]), np.array([columns.max(), rows.max()]) + 1
                 box = np.concatenate([(low + high) + sign * self.box_scale * (high - low) for sign in (-1, 1)]) / 2
-                strength = peak * len(rows) ** self.area_power
-                found.append(np.append(np.clip(box * size / len(contrast), 0, size), strength / (strength + 50)))
+                strength = (peak * len(rows) ** self.area_power) ** (1 / (1 + self.area_power))
+                found.append(np.append(np.clip(box * size / len(contrast), 0, size), strength / (strength + 20)))
         return keep_best(np.reshape(found, (-1, 5)), self.nms_iou)
 
 

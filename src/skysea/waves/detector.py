@@ -123,9 +123,8 @@ class WaveDetector:
             frame.status, frame.notes = "skipped", ["no usable frame just before or after it to take a difference with"]
             return frame
         index = min([other.time for other in near].index(frame.time), len(near) - 2)
-        frame.difference = as_grey(
-            self.projection.in_noise_units(np.subtract(near[index + 1].coarse, near[index].coarse))
-        )  # type: ignore[arg-type]
+        before, after = (other.coarse for other in near[index : index + 2] if other.coarse is not None)
+        frame.difference = as_grey(self.projection.in_noise_units(after - before))
         found = self.model(frame.difference)
         boxes = found.boxes[found.boxes[:, 4] >= (self.threshold or found.threshold)]
         frame.packets = [self._packet(box[:4] / len(frame.difference), box[4], near) for box in boxes]

@@ -53,7 +53,7 @@ def _measure(patches: list[np.ndarray], seconds: list[float], km_per_px: float) 
     down, east = np.meshgrid(*(scipy.fft.fftshift(scipy.fft.fftfreq(n, km_per_px)) for n in padded), indexing="ij")
     wavenumber = np.hypot(east, down)
 
-    power = sum(np.square(spectrum.real) + np.square(spectrum.imag) for spectrum in spectra)
+    power = np.square(np.abs(spectra)).sum(axis=0)
     cycles = np.hypot(down * shape[0], east * shape[1]) * km_per_px
     # Drifting airglow and cloud grow stronger with scale, so the peak is sought against their slope.
     weighted = cv2.GaussianBlur(power, (3, 3), 0) * np.sqrt(wavenumber) * (cycles >= min(_FEWEST_CYCLES, cycles.max()))

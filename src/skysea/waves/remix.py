@@ -34,7 +34,7 @@ class Remix(Detection):
                 angle, other = rng.uniform(-1, 1) * _MOST_BLEND_RAD, quiet[rng.integers(len(quiet))]
                 # Weights on a circle keep the noise at its level.
                 mixed = float(np.cos(angle)) * mixed + float(np.sin(angle)) * np.rot90(
-                    from_grey(other), rng.integers(4)
+                    from_grey(other), int(rng.integers(4))
                 )
             return as_grey(mixed if rng.integers(2) else -mixed), boxes
 

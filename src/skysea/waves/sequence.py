@@ -1,6 +1,7 @@
 """A few minutes of sky: drifting airglow, wave packets, cloud, turning stars, moonlight and photon noise."""
 
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -72,10 +73,11 @@ class Sequence:
 
     def frame(self, number: int) -> np.ndarray:
         backdrop, seconds = self.backdrop, number * self.cadence_s
-        glow = 1 + 0.7 * sum(drift(self.layer, seconds) for drift in self.airglow)
+        glow: Any = 1 + 0.7 * sum(drift(self.layer, seconds) for drift in self.airglow)
         for packet in self.packets:
             part = self._window(packet.box_km(seconds, scale=1.7))
-            glow[part] += packet(*backdrop.layer[:, *part], seconds, self.exposure_s)
+            east, north = backdrop.layer[:, *part]
+            glow[part] += packet(east, north, seconds, self.exposure_s)
         stars, milky_way, moonlight = self._celestial(seconds)
         counts = backdrop.steady * (glow + milky_way) + stars
         if self.cloud:
@@ -94,10 +96,8 @@ class Sequence:
         change = 2 * np.sin(np.pi * self.cadence_s / packet.period_s)
         smear = np.sinc(self.exposure_s / packet.period_s) * np.sinc(1 / wavelength_px)
         through = 1 - self._cover(place, 0) if self.cloud else 1
-        return (
-            float(counts * change * smear * through * np.sqrt(pixels_in_square / 2) / self.backdrop.noise(counts))
-            + 1e-9
-        )
+        snr = counts * change * smear * through * np.sqrt(pixels_in_square / 2) / self.backdrop.noise(counts)
+        return float(snr) + 1e-9
 
     def _cover(self, layer: np.ndarray, seconds: float) -> np.ndarray:
         assert self.cloud

@@ -27,21 +27,21 @@ class Translation(Adversarial):
         samples, paste = read_split(data.prepared, "train"), self.paste(data.prepared)
 
         def batch(size: int, done: float, rng: np.random.Generator) -> tuple[torch.Tensor, ...]:
-            pasted, masks = zip(*(self._crop(*paste(rng), rng) for _ in range(size)), strict=True)
-            real = [self._crop(*samples[index], rng)[0] for index in rng.integers(len(samples), size=size)]
+            pasted, masks = zip(*(self._crop(paste(rng), rng) for _ in range(size)), strict=True)
+            real = [self._crop(samples[index], rng)[0] for index in rng.integers(len(samples), size=size)]
             return _as_tensor(np.stack(pasted)), torch.from_numpy(np.stack(masks))[:, None], _as_tensor(np.stack(real))
 
         return batch
 
-    def _crop(self, image: np.ndarray, boxes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _crop(self, sample: Boxed, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """A part of the image and of its mask, near a box if there is one."""
+        image, boxes = sample
         mask, side = np.zeros(image.shape, np.float32), min(self.crop_px, len(image))
         for left, top, right, bottom in np.rint(boxes[:, :4]).astype(int):
             mask[top:bottom, left:right] = 1
         box = boxes[rng.integers(len(boxes))] if len(boxes) else np.array([0, 0, *image.shape])
-        left, top = np.clip(
-            rng.uniform(box[:2], box[2:4]) - side * rng.uniform(0.1, 0.9, 2), 0, len(image) - side
-        ).astype(int)
+        corner = rng.uniform(box[:2], box[2:4]) - side * rng.uniform(0.1, 0.9, 2)
+        left, top = np.clip(corner, 0, len(image) - side).astype(int)
         return image[top : top + side, left : left + side], mask[top : top + side, left : left + side]
 
 
