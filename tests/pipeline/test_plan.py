@@ -114,4 +114,4 @@ def test_code_counts_and_comments_do_not(workspace, edit, monkeypatch):
     edit(workspace / "lab/sizes.py", "FACTOR = 2", '"""Sizes."""\n\nFACTOR=2  # Why.')
     assert changed(before, plans(workspace)) == set()
     edit(workspace / "lab/sizes.py", "2", "3")
-    assert changed(before, plans(workspace)) == {"train/filaments_compact"}
+    assert changed(before, plans(workspace)) == {"train/filaments_compact", "evaluate/filaments_compact"}

@@ -21,6 +21,7 @@ _CHOICES = {
     "least_contrast": (4.0, 6.0, 8.0, 11.0, 15.0, 20.0),
     "edge_share": (0.1, 0.2, 0.3, 0.4, 0.5),
     "box_scale": (0.8, 0.9, 1.0, 1.1, 1.2),
+    "rim_penalty": (0.0, 0.25, 0.5, 1.0, 2.0),
     "nms_iou": (0.02, 0.1, 0.2, 0.4),
     "area_power": (0.0, 0.5, 1.0, 2.0, 4.0),
 }
@@ -53,12 +54,14 @@ class SpectralPeaks:
     edge_share: PositiveFloat = 0.3
     """A packet ends where its contrast falls to this share of its peak."""
     box_scale: PositiveFloat = 1.0
+    rim_penalty: NonNegativeFloat = 0.5
+    """Far from the zenith, stretched pixels draw the noise out into streaks that pass for waves."""
     nms_iou: PositiveFloat = 0.1
     area_power: NonNegativeFloat = 1.0
     """How much a packet's area counts in its score, beside its peak."""
     threshold: float = 0.5
 
-    parameter_count = 6
+    parameter_count = 7
 
     def __call__(self, image: np.ndarray) -> Found:
         return Found(self._boxes(spectral_contrasts(image), len(image)), self.threshold)
@@ -84,7 +87,9 @@ class SpectralPeaks:
 
     def _boxes(self, contrasts: list[np.ndarray], size: int) -> np.ndarray:
         found = []
-        for contrast in contrasts:
+        for whole in contrasts:
+            across = np.linspace(-1, 1, len(whole)) ** 2
+            contrast = whole / (1 + self.rim_penalty * np.add.outer(across, across) ** 2)
             count, labels = cv2.connectedComponents((contrast > self.least_contrast).astype(np.uint8))
             for label in range(1, count):
                 peak = contrast[labels == label].max()
