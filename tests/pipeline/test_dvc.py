@@ -16,6 +16,8 @@ from skysea.eddies.detect import detect_eddies
 from skysea.eddies.detector import EddyDetector
 from skysea.filaments.detector import FilamentDetector
 from skysea.files import read_csv, read_json
+from skysea.waves.detect import detect_waves
+from skysea.waves.detector import WaveDetector
 
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 ENVIRONMENT |= {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
@@ -183,3 +185,11 @@ def test_the_whole_smoke_profile_with_filaments_from_a_users_folder(copy_workspa
     for name in ("contours", "horizontal", "rotated"):
         detector = EddyDetector(folder / f"models/smoke/eddies_{name}")
         assert not detect_eddies(folder / "data/smoke/eddies/raw/maps", folder / name, detector).failed
+
+    ablation = [row["run"] for row in read_csv(folder / "reports/smoke/waves/ablation.csv")]
+    assert {"waves_yolo", "waves_yolo+wbf", "waves_bifpn_masked+wbf"} <= set(ablation)
+    assert len(read_csv(folder / "reports/smoke/waves/multiples.csv")) == 4
+    pair = folder / "data/smoke/waves/raw/pairs/night0_1"
+    for name in ("spectral", "compact", "yolo", "yolov3", "bifpn_masked", "retinanet", "faster_rcnn"):
+        detector = WaveDetector(pair / "camera.yaml", folder / f"models/smoke/waves_{name}", screening=False)
+        assert [frame["status"] for frame in detect_waves(pair, folder / name, detector).frames] == ["ok", "ok"]
