@@ -25,7 +25,7 @@ MANIFEST = Path(__file__).parent.parent / "conf/source/waves/mango.csv"
 def parameter_errors(split, sequences_per_night, model="compact"):
     """For each injected packet of four local pixels or more: its SNR, and its three errors if it was found."""
     nights, clouds = real_skies("", "waves/mango", MANIFEST, split)
-    rng, rows = np.random.default_rng(1), []
+    rng, rows, unmatched = np.random.default_rng(1), [], 0
     for backdrop in nights.values():
         detector = WaveDetector(backdrop.camera, model, screening=False)
         for _ in range(sequences_per_night):
@@ -33,16 +33,16 @@ def parameter_errors(split, sequences_per_night, model="compact"):
             sequence.add_packets(2)
             times = [datetime(2024, 1, 1, tzinfo=UTC) + timedelta(seconds=n * sequence.cadence_s) for n in range(5)]
             found = detector([sequence.frame(n) for n in range(-2, 3)], times)[2].packets
-            places = np.reshape(
-                [(p.east_km, p.north_km, p.width_km / 2, p.height_km / 2, p.score) for p in found], (-1, 5)
-            )
-            boxes = np.hstack([places[:, :2] - places[:, 2:4], places[:, :2] + places[:, 2:4], places[:, 4:]])
+            boxes = np.reshape([[*packet.corners.ravel(), packet.score] for packet in found], (-1, 5))
             truth = np.array([packet.box_km(sequence.cadence_s / 2) for packet in sequence.packets])
-            owners = dict(zip(matches(boxes, truth), found, strict=True))
+            matched = matches(boxes, truth)
+            owners = dict(zip(matched, found, strict=True))
+            unmatched += np.sum(matched < 0)
             for index, (true, snr) in enumerate(zip(sequence.packets, sequence.snrs, strict=True)):
                 place = true.east_km, true.north_km
                 if backdrop.camera.wavelength_px(*place, true.wavelength_km, true.direction_deg) >= 4:
                     rows.append([snr, *(_errors(owners[index].wave, true) if index in owners else [np.nan] * 3)])
+    print(f"{unmatched} detections in {len(nights) * sequences_per_night} frames match no packet.\n")
     return np.array(rows)
 
 
@@ -88,8 +88,6 @@ if __name__ == "__main__":
         spreads = zip(*np.nanquantile(band, [0.5, 0.9], axis=0), "%°%", strict=True)
         cells = " | ".join(f"{median:.1f}{unit} ({worst:.1f})" for median, worst, unit in spreads)
         print(f"| {name} | {len(band)} | {np.isfinite(band[:, 0]).sum()} | {cells} |")
-    print(
-        "\nScreening agrees on {} with a site left out, and on {} by default, of {}.\n".format(*screening_agreement())
-    )
+    print("\nScreening agrees on {} with a site left out, and {} by default, of {}.\n".format(*screening_agreement()))
     for name, theirs, ours, strays in geometry():
         print(f"{name}: {theirs:.2f} px RMS by its .ini; {ours:.2f} px by our fit, without {strays}")

@@ -64,6 +64,15 @@ def test_a_red_line_camera_scales_the_same_picture(night, backdrop):
     assert packet.wave.period_s == pytest.approx(480, rel=0.05)
 
 
+@pytest.mark.parametrize("waves", [[(30, 40)], [(25, 40), (40, 140)], [(25, 40), (26, 110)]])
+def test_waves_that_fill_the_sky_are_listed_once_each(film, band, backdrop, waves):
+    wide = replace(band, along_km=900, across_km=900)
+    packets = [replace(wide, wavelength_km=length, direction_deg=towards) for length, towards in waves]
+    found = WaveDetector(backdrop.camera)(*film(packets, 3))[1].packets
+    measured = sorted((packet.wave.wavelength_km, packet.wave.direction_deg) for packet in found)
+    np.testing.assert_allclose(measured, waves, atol=1.5)
+
+
 def test_a_quiet_sky_has_no_waves(film, backdrop):
     assert not any(frame.packets for frame in WaveDetector(backdrop.camera)(*film([], 6)))
 

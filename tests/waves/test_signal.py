@@ -74,7 +74,7 @@ def test_a_plane_wave_is_measured(seed):
     along = east * np.sin(np.radians(direction)) - south * np.cos(np.radians(direction))
     seconds = np.array([0, 64, 128, 194, 256])
     frames = [np.cos(2 * np.pi * (along / wavelength - t / period)) + rng.normal(0, 0.3, along.shape) for t in seconds]
-    wave = measure(list(np.diff(frames, axis=0)), list((seconds[1:] + seconds[:-1]) / 2), 1.0)
+    (wave,) = measure(list(np.diff(frames, axis=0)), list((seconds[1:] + seconds[:-1]) / 2), 1.0)
     assert (wave.wavelength_km, wave.period_s) == pytest.approx((wavelength, period), rel=0.04)
     assert abs((wave.direction_deg - direction + 180) % 360 - 180) < 2
     assert not wave.aliased
@@ -85,7 +85,8 @@ def test_an_aliased_speed_is_flagged_and_a_ring_has_no_direction(band):
 
     def measured(packet, cadence_s, count=3):
         frames = [packet(east, north, n * cadence_s, 1) for n in range(count + 1)]
-        return measure(list(np.diff(frames, axis=0)), [n * cadence_s for n in range(count)], 1.0)
+        (wave,) = measure(list(np.diff(frames, axis=0)), [n * cadence_s for n in range(count)], 1.0)
+        return wave
 
     assert measured(replace(band, speed_m_s=70), 240).aliased
     ring = measured(replace(band, source_km=0.0, along_km=60, across_km=60), 64)

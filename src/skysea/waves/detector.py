@@ -40,6 +40,11 @@ class Packet:
     cut: bool
     """It reaches the edge of the view."""
 
+    @property
+    def corners(self) -> np.ndarray:
+        """The south-west and the north-east one, in km."""
+        return np.outer((-0.5, 0.5), (self.width_km, self.height_km)) + np.array([self.east_km, self.north_km])
+
 
 @dataclass
 class Frame:
@@ -127,23 +132,38 @@ class WaveDetector:
         frame.difference = as_grey(self.projection.in_noise_units(after - before))
         found = self.model(frame.difference)
         boxes = found.boxes[found.boxes[:, 4] >= (self.threshold or found.threshold)]
-        frame.packets = [self._packet(box[:4] / len(frame.difference), box[4], near) for box in boxes]
+        for box in boxes:
+            for packet in self._packets(box[:4] / len(frame.difference), box[4], near):
+                frame.packets = _joined(frame.packets, packet)
         if len(near) < 3 and frame.packets:
             frame.notes.append("direction, speed and period need three frames in a row")
         return frame
 
-    def _packet(self, shares: np.ndarray, score: float, near: list[Frame]) -> Packet:
+    def _packets(self, shares: np.ndarray, score: float, near: list[Frame]) -> list[Packet]:
         """`shares` are the box's corners, as shares of the map's side."""
         low = np.minimum(np.rint(shares[:2] * MEASURED_PX), MEASURED_PX - _SMALLEST_PATCH_PX).astype(int)
         high = np.maximum(np.rint(shares[2:] * MEASURED_PX).astype(int), low + _SMALLEST_PATCH_PX)
         part = np.s_[low[1] : high[1], low[0] : high[0]]
         patches = np.diff([frame.layer[part] for frame in near if frame.layer is not None], axis=0)
         middles = [(before.time.timestamp() + after.time.timestamp()) / 2 for before, after in pairwise(near)]
-        wave = measure(list(patches), middles, self.projection.span_km / MEASURED_PX)
+        waves = measure(list(patches), middles, self.projection.span_km / MEASURED_PX)
         corners = self.projection.to_km(shares.reshape(2, 2), 1)
         cut = low.min() <= 2 or high.max() >= MEASURED_PX - 2 or self.projection.seen(MEASURED_PX)[part].mean() < 0.95
         (east, north), (width, height) = corners.mean(axis=0).tolist(), np.ptp(corners, axis=0).tolist()
-        return Packet(float(score), east, north, width, height, wave, bool(cut))
+        return [Packet(float(score), east, north, width, height, wave, bool(cut)) for wave in waves]
+
+
+def _joined(packets: list[Packet], new: Packet) -> list[Packet]:
+    """A wave that fills the sky comes in several boxes. They become one, with the parameters of the best scored."""
+    for index, old in enumerate(packets):
+        corners = np.array([old.corners, new.corners])
+        if old.wave.is_like(new.wave) and (corners[:, 0].max(axis=0) < corners[:, 1].min(axis=0)).all():
+            low, high = corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)
+            (east, north), (width, height) = ((low + high) / 2).tolist(), (high - low).tolist()
+            best = max(old, new, key=lambda packet: packet.score)
+            whole = Packet(best.score, east, north, width, height, best.wave, old.cut or new.cut)
+            return _joined(packets[:index] + packets[index + 1 :], whole)
+    return sorted([*packets, new], key=lambda packet: -packet.score)
 
 
 def _with_neighbours(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Frame]]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from skysea.catalogue.times import iso
 from skysea.vision.boxes import iou_matrix
+from skysea.vision.corners import as_rotated
 from skysea.waves.detector import Frame, Packet
 
 _PATIENCE_S = 900
@@ -67,8 +68,8 @@ class Events:
             if event.channel == channel and 0 < (frame.time - event.times[-1]).total_seconds() <= _PATIENCE_S
         ]
         last = [event.packets[-1] for event in self._live]
-        growth = np.divide.outer(*([p.wave.wavelength_km for p in packets] for packets in (frame.packets, last)))
-        overlaps = iou_matrix(_boxes(frame.packets), _boxes(last)) * (np.abs(np.log(growth)) < np.log(_LARGEST_GROWTH))
+        alike = [new.wave.is_like(old.wave, _LARGEST_GROWTH) for new in frame.packets for old in last]
+        overlaps = iou_matrix(_boxes(frame.packets), _boxes(last)) * np.reshape(alike, (len(frame.packets), len(last)))
         owners: dict[int, Event] = {}
         while overlaps.size and overlaps.max() >= _LEAST_IOU:
             new, old = np.unravel_index(overlaps.argmax(), overlaps.shape)
@@ -85,7 +86,7 @@ class Events:
 
 
 def _boxes(packets: list[Packet]) -> np.ndarray:
-    return np.array([(p.east_km, p.north_km, p.height_km, p.width_km, -90.0) for p in packets]).reshape(-1, 5)
+    return as_rotated(np.reshape([packet.corners for packet in packets], (-1, 4)))
 
 
 def _circular_median(degrees: list[float], turn: float) -> float:

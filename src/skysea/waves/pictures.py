@@ -20,14 +20,15 @@ def overlay(frame: Frame, projection: Projection, tracks: list[int]) -> np.ndarr
     """The difference that the model saw, with each packet's box, track number and direction."""
     picture = cv2.cvtColor(cv2.resize(frame.difference, (MEASURED_PX, MEASURED_PX)), cv2.COLOR_GRAY2BGR)
     for packet, track in zip(frame.packets, tracks, strict=True):
-        centre, half = np.array([packet.east_km, packet.north_km]), np.array([packet.width_km, packet.height_km]) / 2
-        box = around(projection.to_map(np.array([centre - half, centre + half]), MEASURED_PX))
+        box = around(projection.to_map(packet.corners, MEASURED_PX))
         draw_boxes(picture, box[None], _MARK)
-        _write(picture, f"{track}: {packet.wave.wavelength_km:.0f} km", (box[0], max(box[1] - 4, 12)))
+        start = end = (box[:2] + box[2:]) / 2
         if packet.wave.direction_deg is not None:
-            start, angle = (box[:2] + box[2:]) / 2, np.radians(packet.wave.direction_deg)
-            ends = np.rint([start, start + 28 * np.array([np.sin(angle), -np.cos(angle)])]).astype(int).tolist()
-            cv2.arrowedLine(picture, *ends, _MARK, 2, cv2.LINE_AA, tipLength=0.3)
+            angle = np.radians(packet.wave.direction_deg)
+            end = start + 28 * np.array([np.sin(angle), -np.cos(angle)])
+            cv2.arrowedLine(picture, *np.rint([start, end]).astype(int).tolist(), _MARK, 2, cv2.LINE_AA, tipLength=0.3)
+        # Beyond the arrow's tip, because crossing waves share their box.
+        _write(picture, f"{track}: {packet.wave.wavelength_km:.0f} km", start + 1.5 * (end - start) + (-30, 4))
     _write(picture, f"N up, E right, {projection.span_km:.0f} km", (4, MEASURED_PX - 6))
     return picture
 
