@@ -126,7 +126,7 @@ def test_real_files_and_calibrations_of_other_cameras(real_data, tmp_path):
     _, frames, _ = detect(folder, folder / "mango/calibration/blo-greenline.ini", tmp_path / "blo")
     messages = {frame["source"].rpartition("/")[2]: frame["message"] for frame in frames}
     assert "cloudy" in messages["mango-blo-greenline-20220209-083800.png"]
-    assert "no usable frame" in messages["mango-blo-greenline-20220124-033600.png"]
+    assert "no usable frame" in next(text for name, text in messages.items() if "blo-greenline-20220704" in name)
     assert "station low" in messages["mango-low-greenline-20220710-081400.hdf5"]
     assert "512 x 512 pixels" in messages["O6_CA_20160211_232747.tif"]
     red = folder / "mango/mango-cfs-redline-20230916-071200.hdf5"

@@ -28,7 +28,7 @@ def overlay(frame: Frame, projection: Projection, tracks: list[int]) -> np.ndarr
             end = start + 28 * np.array([np.sin(angle), -np.cos(angle)])
             cv2.arrowedLine(picture, *np.rint([start, end]).astype(int).tolist(), _MARK, 2, cv2.LINE_AA, tipLength=0.3)
         # Beyond the arrow's tip, because crossing waves share their box.
-        _write(picture, f"{track}: {packet.wave.wavelength_km:.0f} km", start + 1.5 * (end - start) + (-30, 4))
+        _write(picture, f"{track}: {packet.wave.wavelength_km:.0f} km", start + (2.4, 1.5) * (end - start) + (-32, 4))
     _write(picture, f"N up, E right, {projection.span_km:.0f} km", (4, MEASURED_PX - 6))
     return picture
 
@@ -51,7 +51,7 @@ class Keogram:
 
     def save(self, path: Path, span_km: float) -> None:
         """Less the night's mean, which holds the lens and the horizon. Gaps stay blank."""
-        from matplotlib.dates import DateFormatter, date2num
+        from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
         from matplotlib.figure import Figure
 
         days, change = date2num(self.times), 100 * (np.array(self.slices) - np.mean(self.slices, axis=0))
@@ -68,6 +68,7 @@ class Keogram:
             distances = np.linspace(-span_km / 2, span_km / 2, MEASURED_PX + 1)
             mesh = axes.pcolorfast(edges, distances, values, cmap="gray", vmin=-limit, vmax=limit)
             axes.set(ylabel=f"km {name}", facecolor="#c9d7e8")
+        panels[1].xaxis.set_major_locator(AutoDateLocator(minticks=3))
         panels[1].xaxis.set_major_formatter(DateFormatter("%H:%M"))
         panels[1].set_xlabel(f"UTC, from {self.times[0]:%Y-%m-%d}")
         figure.colorbar(mesh, ax=panels, label="brightness, % from the night's mean")
