@@ -36,6 +36,8 @@ def test_other_shapes(tmp_path):
     assert not labelme(path, "rectangle", [[30, 20], [10, 5]], names=["sunspot"]).any()
     with pytest.raises(InputError, match=r"a\.json.*'point'"):
         labelme(path, "point", [[3, 3]])
+    with pytest.raises(InputError, match="not a number"):
+        labelme(path, "rectangle", [[3, None], [9, 9]])
 
 
 def test_masks_as_tools_save_them(tmp_path):

@@ -62,7 +62,7 @@ def test_a_misnamed_real_star_is_named_and_does_no_harm(real_data):
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-@pytest.mark.parametrize("form", ["{} {} {} {} {}\n", "{},{},{},{},{}\r\n"])
+@pytest.mark.parametrize("form", ["{} {} {} {} {}\n", "{},{},{},{},{}\r\n", "{0};{4};{3};{1};{2};{1}\n"])
 def test_calibrate_recovers_a_camera(backdrop, tmp_path, mirrored, form):
     true, rng = backdrop.camera.model_copy(update={"mirrored": mirrored}), np.random.default_rng(0)
     azimuth, elevation = rng.uniform(0, 360, 25), rng.uniform(18, 88, 25)

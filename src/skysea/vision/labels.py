@@ -81,6 +81,8 @@ def chosen_labels(found: set[str], wanted: list[str] | None) -> set[str]:
 
 def _shape(entry: dict[str, Any]) -> Shape:
     label, points = str(entry["label"]), np.array(entry["points"], float).reshape(-1, 2)
+    if not np.isfinite(points).all():
+        raise InputError(f"a {label!r} shape has a point that is not a number")
     match entry.get("shape_type") or "polygon":
         case "rectangle":
             (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)

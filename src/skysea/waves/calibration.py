@@ -1,5 +1,6 @@
 """A camera fitted to a list of stars."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from skysea.waves.camera_file import check_frame, write_camera
 from skysea.waves.frames import read_header
 
 _FEWEST_STARS = 8
+_HEADINGS = (r"az.*", r"(el|alt).*", r"(x|col|column)([_(].*)?", r"(y|row)([_(].*)?")
 _STRAY_PX, _WORST_RMS_SHARE = 5.0, 0.01
 
 
@@ -57,25 +59,34 @@ def calibrate(stars: Path, frame: Path, layer_km: float, out: Path) -> Fit:
 
 
 def read_stars(path: Path) -> Stars:
-    """Lines of name, azimuth, elevation, column and row, parted by spaces or by commas."""
+    """Lines of name, azimuth, elevation, column and row, in that order unless a heading gives another."""
     names: list[str] = []
     rows: list[list[float]] = []
+    places = [-4, -3, -2, -1]  # From the end, because names may have spaces.
     for number, line in enumerate(read_lines(path), 1):
-        cells = [cell.strip('"') for cell in line.partition("#")[0].replace(",", " ").split()]
-        if not cells or (not rows and not any(character.isdigit() for character in "".join(cells))):
-            continue
-        try:
-            azimuth, elevation, column, row = map(float, cells[-4:])
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: write a name, azimuth, elevation, column and row") from error
-        if ";" in line or not (0 <= elevation <= 90 and np.isfinite([azimuth, column, row]).all()):
-            raise InputError(f"{path}, line {number}: write plain numbers, with an elevation of 0 to 90 degrees")
-        names.append(" ".join(cells[:-4]) or f"line {number}")
-        rows.append([azimuth, elevation, column, row])
+        text = line.replace(",", ".").replace(";", " ") if ";" in line else line.replace(",", " ")
+        cells = text.replace('"', "").lstrip("# \t").split()
+        if not rows and (headed := _headed_places(cells)):
+            places = headed
+        elif cells and not line.lstrip().startswith("#") and (rows or any(map(str.isdigit, line))):
+            cells = re.split(r" #(?: |$)", " ".join(cells))[0].split()
+            try:
+                rows.append([float(cells[place]) for place in places])
+            except (ValueError, IndexError) as error:
+                raise InputError(f"{path}, line {number}: write a name, azimuth, elevation, column and row") from error
+            if not (0 <= rows[-1][1] <= 90 and np.isfinite(rows[-1]).all()):
+                raise InputError(f"{path}, line {number}: write plain numbers, with an elevation of 0 to 90 degrees")
+            names.append(" ".join(cells[: min(places)]) or f"line {number}")
     if len(rows) < _FEWEST_STARS:
         raise InputError(f"{path} lists {len(rows)} stars; a fit needs {_FEWEST_STARS}, spread over the sky")
     table = np.array(rows)
     return Stars(names, np.radians(table[:, 0]), np.radians(90 - table[:, 1]), table[:, 2:])
+
+
+def _headed_places(cells: list[str]) -> list[int] | None:
+    words = [cell.lower() for cell in cells if not cell.startswith(("(", "["))]
+    found = [[i - len(words) for i, word in enumerate(words) if re.fullmatch(name, word)] for name in _HEADINGS]
+    return [places[0] for places in found] if all(found) else None
 
 
 def fit_camera(stars: Stars, **known: Any) -> Fit:
