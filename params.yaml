@@ -231,43 +231,39 @@ runs:
     tables: [multiples, augmentations]
     profiles: [laptop, paper]
     seeds: {laptop: 1}
-    sweep: {setting: train.task.multiple, values: {laptop: [1, 6], paper: [1, 2, 4, 6, 8, 10]}}
+    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
   waves_retinanet_paste:
     paper: waves
     model: retinanet
     augment: waves_paste
     label: RetinaNet + pasting
     tables: [augmentations]
-    profiles: [laptop, paper]
-    seeds: {laptop: 1}
-    sweep: {setting: train.task.multiple, values: {laptop: [6], paper: [1, 2, 4, 6, 8, 10]}}
+    profiles: [paper]
+    sweep: {setting: train.task.multiple, values: {paper: [1, 2, 4, 6, 8, 10]}}
   waves_retinanet_plain:
     paper: waves
     model: retinanet
     augment: waves_plain_gan
     label: RetinaNet + plain GAN
     tables: [augmentations]
-    profiles: [laptop, paper]
-    seeds: {laptop: 1}
-    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
+    profiles: [paper]
+    sweep: {setting: train.task.multiple, values: {paper: [1, 2, 4, 6, 8, 10]}}
   waves_retinanet_affine:
     paper: waves
     model: retinanet
     augment: waves_affine
     label: RetinaNet + affine
     tables: [augmentations]
-    profiles: [laptop, paper]
-    seeds: {laptop: 1}
-    sweep: {setting: train.task.multiple, values: {laptop: [1], paper: [1, 2, 4, 6, 8, 10]}}
+    profiles: [paper]
+    sweep: {setting: train.task.multiple, values: {paper: [1, 2, 4, 6, 8, 10]}}
   waves_retinanet_brightness:
     paper: waves
     model: retinanet
     augment: waves_brightness
     label: RetinaNet + brightness
     tables: [augmentations]
-    profiles: [laptop, paper]
-    seeds: {laptop: 1}
-    sweep: {setting: train.task.multiple, values: {laptop: [2], paper: [1, 2, 4, 6, 8, 10]}}
+    profiles: [paper]
+    sweep: {setting: train.task.multiple, values: {paper: [1, 2, 4, 6, 8, 10]}}
   waves_yolov3:
     paper: waves
     model: yolov3
