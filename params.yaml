@@ -178,6 +178,7 @@ runs:
     train: {learning_rate: null}
     variants:
       wbf: {load: {merge: wbf}, label: The full method, tables: [ablation, comparison, signal]}
+      wbf_best: {load: {merge: wbf_best}, label: "The full method, best score", tables: [ablation]}
   # `laptop` thins these sweeps to the multiple that the paper found best.
   waves_yolo_paste:
     paper: waves

@@ -58,8 +58,10 @@ def test_average_precision_against_pycocotools(seed):
 def test_fusion_against_ensemble_boxes_and_nms_against_torchvision(seed):
     rng = np.random.default_rng(seed)
     boxes, iou = random_boxes(rng, rng.integers(1, 80)), rng.uniform(0.1, 0.7)
-    corners, scores, _ = weighted_boxes_fusion([boxes[:, :4]], [boxes[:, 4]], [np.zeros(len(boxes))], iou_thr=iou)
-    assert fuse(boxes, iou) == pytest.approx(np.column_stack([corners, scores]), abs=1e-5)
+    given = [boxes[:, :4]], [boxes[:, 4]], [np.zeros(len(boxes))]
+    for rule in ("avg", "max"):
+        corners, scores, _ = weighted_boxes_fusion(*given, iou_thr=iou, conf_type=rule)
+        assert fuse(boxes, iou, rule == "max") == pytest.approx(np.column_stack([corners, scores]), abs=1e-5)
     kept = torchvision.ops.nms(torch.tensor(boxes[:, :4]), torch.tensor(boxes[:, 4]), iou)
     assert keep_best(boxes, iou) == pytest.approx(boxes[kept.numpy()])
     assert fuse(boxes[:0], iou).shape == keep_best(boxes[:0], iou).shape == (0, 5)

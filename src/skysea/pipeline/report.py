@@ -81,6 +81,7 @@ def plot_curves(results: Results, path: Path) -> None:
                 dashes = ("-", "--", ":")[colour // 10 % 3]
                 axes.plot(steps, values, marker=".", color=f"C{colour}", ls=dashes, label=label, linewidth=1)
         axes.set(xlabel="step", title=title, xscale="log")
+        axes.tick_params(axis="x", which="minor", labelsize=7)
         axes.grid(alpha=0.3)
     if trained:
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", fontsize="small")

@@ -25,15 +25,15 @@ def keep_best(corners: np.ndarray, iou: float) -> np.ndarray:
     return np.column_stack([centre - half, centre + half, kept[:, SCORE]])
 
 
-def fuse(corners: np.ndarray, iou: float) -> np.ndarray:
-    """Weighted boxes fusion (Solovyev et al. 2021): each cluster's score-weighted box, with its mean score."""
-    fused = _fuse(np.ascontiguousarray(corners[np.argsort(-corners[:, 4], kind="stable")], float), iou)
+def fuse(corners: np.ndarray, iou: float, best_score: bool = False) -> np.ndarray:
+    """Weighted boxes fusion (Solovyev et al. 2021): each cluster's score-weighted box, and its mean or best score."""
+    fused = _fuse(np.ascontiguousarray(corners[np.argsort(-corners[:, 4], kind="stable")], float), iou, best_score)
     return fused[np.argsort(-fused[:, 4], kind="stable")]
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _fuse(ranked: np.ndarray, least_iou: float) -> np.ndarray:
-    fused, members, count = np.zeros((len(ranked), 5)), np.zeros(len(ranked)), 0
+def _fuse(ranked: np.ndarray, least_iou: float, best_score: bool) -> np.ndarray:
+    fused, members, firsts, count = np.zeros((len(ranked), 5)), np.zeros(len(ranked)), np.zeros(len(ranked)), 0
     for i in range(len(ranked)):
         left, top, right, bottom, score = ranked[i, 0], ranked[i, 1], ranked[i, 2], ranked[i, 3], ranked[i, 4]
         best, best_iou, area = count, least_iou, (right - left) * (bottom - top)
@@ -47,8 +47,9 @@ def _fuse(ranked: np.ndarray, least_iou: float) -> np.ndarray:
                     best, best_iou = j, iou
         count += best == count
         members[best] += 1
+        firsts[best] = max(firsts[best], score)
         fused[best, 4] += score
         for side in range(4):
             fused[best, side] += (ranked[i, side] - fused[best, side]) * score / fused[best, 4]
-    fused[:count, 4] /= members[:count]
+    fused[:count, 4] = firsts[:count] if best_score else fused[:count, 4] / members[:count]
     return fused[:count]

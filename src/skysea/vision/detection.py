@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, Literal
 
@@ -17,9 +18,10 @@ from skysea.vision.corners import fuse, keep_best
 from skysea.vision.masks import GREY, centred
 from skysea.vision.samples import DataFolders
 
-Merge = Literal["nms", "wbf"]
+Merge = Literal["nms", "wbf", "wbf_best"]
 LEAST_SCORE = 0.005
-_MERGERS = {"nms": keep_best, "wbf": fuse}
+_MERGERS: dict[str, Any] = {"nms": keep_best, "wbf": fuse, "wbf_best": partial(fuse, best_score=True)}
+_TUNED = ("nms", "wbf")
 # Each way of merging gets the overlap, and the least score to let in, that suit it best in validation.
 _MERGE_CHOICES = list(product((0.2, 0.35, 0.5, 0.65), (LEAST_SCORE, 0.03, 0.1, 0.25)))
 _SHIFT_SHARE = 1 / 16
@@ -31,7 +33,7 @@ class BoxNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("merging", torch.tensor([[0.5, LEAST_SCORE, 0.5]] * len(_MERGERS)))
+        self.register_buffer("merging", torch.tensor([[0.5, LEAST_SCORE, 0.5]] * len(_TUNED)))
 
     def forward(self, images: torch.Tensor, truths: list[np.ndarray] | None = None) -> Any:
         return self.candidates(images) if truths is None else self.loss(images, truths)
@@ -69,7 +71,8 @@ def candidates(network: Any, image: np.ndarray) -> np.ndarray:
 
 
 def predict(network: BoxNetwork, image: np.ndarray, merge: Merge = "nms") -> Found:
-    iou, least, threshold = network.merging[list(_MERGERS).index(merge)].tolist()
+    # With each cluster's best score, WBF ranks as NMS does, and so takes its settings.
+    iou, least, threshold = network.merging[int(merge == "wbf")].tolist()
     return Found(_merged(candidates(network, image), merge, iou, least), threshold)
 
 
@@ -134,7 +137,7 @@ class Detection:
         samples = samples[:: -(-len(samples) // self.validation_images)]
         found = [(_strongest(candidates(network, image)), truth) for image, truth in samples]
         scores = []
-        for row, merge in enumerate(_MERGERS):
+        for row, merge in enumerate(_TUNED):
             results = {
                 choice: ap_and_threshold((_merged(boxes, merge, *choice), truth) for boxes, truth in found)
                 for choice in _MERGE_CHOICES

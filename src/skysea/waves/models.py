@@ -21,5 +21,5 @@ _NETWORKS = {
 }
 
 
-def load_model(folder: Path, /, merge: Literal["nms", "wbf"] = "nms") -> Callable[[np.ndarray], Found]:
+def load_model(folder: Path, /, merge: Literal["nms", "wbf", "wbf_best"] = "nms") -> Callable[[np.ndarray], Found]:
     return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.detection:predict", merge=merge)
