@@ -6,6 +6,7 @@ import astropy.units as u
 import numpy as np
 import pytest
 import sunpy.map
+from astropy.coordinates import angular_separation
 from astropy.io import fits
 from astropy.utils import iers
 from sunpy.coordinates import sun as sunpy_sun
@@ -79,7 +80,8 @@ def test_the_catalogue_of_a_turned_or_mirrored_file(sun, photograph, detector, t
     ours = np.array([(filament.lat, filament.lon) for filament in found]).T
     np.testing.assert_allclose(ours, sunpy_positions(header, np.array([(f.x, f.y) for f in found])), atol=0.6)
     true = np.array(sorted(lat_lon(filament.points[25]) for filament in sun.filaments)).T
-    np.testing.assert_allclose(ours, true, atol=0.6)
+    arcs = angular_separation(*np.radians(ours)[::-1], *np.radians(true)[::-1])
+    assert np.degrees(arcs).max() < 0.5
 
 
 @pytest.mark.parametrize(
