@@ -64,11 +64,11 @@ def main(scratch):
         theirs = partial(weighted_boxes_fusion, [boxes[:, :4]], [boxes[:, 4]], [np.zeros(count)], iou_thr=0.5)
         harness.compare(f"WBF, {count} boxes", "ensemble-boxes", theirs, partial(fuse, boxes, 0.5))
 
-    peer, compact = waves_peer.yolo11n(scratch), load_model(SHIPPED / "compact")
+    peer, compact = waves_peer.yolo11n(scratch), load_model(SHIPPED / "compact", floor=None)
     for size in (256, 512):
         image = np.clip(rng.normal(128, 20, (size, size)), 0, 255).astype(np.uint8)
         theirs = partial(peer, np.dstack([image] * 3), imgsz=size, verbose=False)
-        harness.compare(f"Image to boxes, {size} px", "YOLO11n", theirs, partial(compact, image), 15)
+        harness.compare(f"Image to confident boxes, {size} px", "YOLO11n", theirs, partial(compact, image), 15)
 
     write_night(backdrop, scratch / "night", rng)
     write_camera(scratch / "camera.yaml", backdrop.camera)

@@ -21,10 +21,6 @@ class Found:
     threshold: float
     """The score that gave the best F1 in validation."""
 
-    @property
-    def confident(self) -> np.ndarray:
-        return self.boxes[self.boxes[:, 4] >= self.threshold]
-
 
 def within(boxes: np.ndarray, size: int) -> np.ndarray:
     """Boxes cut to a square image, without those that have mostly left it."""

@@ -70,9 +70,11 @@ def candidates(network: Any, image: np.ndarray) -> np.ndarray:
     return boxes[(boxes[:, 2:4] > boxes[:, :2]).all(axis=1)]
 
 
-def predict(network: BoxNetwork, image: np.ndarray, merge: Merge = "nms") -> Found:
+def predict(network: BoxNetwork, image: np.ndarray, merge: Merge = "nms", floor: float | None = 0.0) -> Found:
+    """Boxes under `floor`, or for None under the threshold, are not merged. Only average precision needs them."""
     # With each cluster's best score, WBF ranks as NMS does, and so takes its settings.
     iou, least, threshold = network.merging[int(merge == "wbf")].tolist()
+    least = max(least, threshold if floor is None else floor)
     return Found(_merged(candidates(network, image), merge, iou, least), threshold)
 
 

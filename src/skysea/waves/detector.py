@@ -81,7 +81,7 @@ class WaveDetector:
             raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
         self.camera = camera if isinstance(camera, Camera) else read_camera(Path(camera))
         self.folder = find_model(model, SHIPPED)
-        self.model, self.description = load_model(self.folder), read_description(self.folder)
+        self.model, self.description = load_model(self.folder, floor=threshold), read_description(self.folder)
         self.threshold, self.min_stars, self.screening = threshold, min_stars, screening
         self.projection = Projection(self.camera, self.description.preprocess["span_km"])
 

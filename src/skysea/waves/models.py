@@ -21,5 +21,7 @@ _NETWORKS = {
 }
 
 
-def load_model(folder: Path, /, merge: Literal["nms", "wbf", "wbf_best"] = "nms") -> Callable[[np.ndarray], Found]:
-    return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.detection:predict", merge=merge)
+def load_model(
+    folder: Path, /, merge: Literal["nms", "wbf", "wbf_best"] = "nms", floor: float | None = 0.0
+) -> Callable[[np.ndarray], Found]:
+    return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.detection:predict", merge=merge, floor=floor)
