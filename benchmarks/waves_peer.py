@@ -19,9 +19,8 @@ from skysea.vision.boxed import read_split
 from skysea.vision.detection import LEAST_SCORE
 from skysea.vision.images import write_picture
 
-# What suits our own networks on these images: an update for each small batch, all flips, and little zoom.
-RECIPE = {"batch": 8, "nbs": 8, "optimizer": "AdamW", "lr0": 0.005, "warmup_bias_lr": 0, "warmup_epochs": 1}
-RECIPE |= {"cos_lr": True, "flipud": 0.5, "scale": 0.15, "translate": 0.06, "mosaic": 0.0, "hsv_v": 0.0}
+# Its defaults, but for an update on each small batch, all flips, and little zoom.
+RECIPE = {"batch": 8, "nbs": 8, "flipud": 0.5, "scale": 0.15}
 
 
 def yolo11n(scratch):
