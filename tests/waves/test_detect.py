@@ -111,6 +111,15 @@ def test_each_bad_frame_gets_its_reason_and_the_rest_go_on(night, camera_file, t
         assert row["status"] == ("skipped" if number < 5 else "failed")
 
 
+def test_a_refused_run_keeps_the_earlier_results(night, camera_file, tmp_path):
+    folder = save(tmp_path / "in", night[0][:3], night[1][:3])
+    earlier = detect(folder, camera_file, tmp_path / "out")[1:]
+    write_mango(folder / "other.hdf5", night[0][0], start_time=1_700_000_000, station="blo")
+    result, *kept = detect(folder, camera_file, tmp_path / "out")
+    assert (result.exit_code, tuple(kept)) == (2, earlier)
+    assert "one station" in result.stderr
+
+
 def test_two_frames_give_a_wavelength_but_no_speed(night, camera_file, tmp_path):
     _, frames, events = detect(save(tmp_path / "in", night[0][:2], night[1][:2]), camera_file, tmp_path / "out")
     assert "need three frames" in frames[0]["message"]

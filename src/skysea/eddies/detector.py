@@ -16,9 +16,8 @@ from skysea.eddies.render import Chart
 from skysea.eddies.scene import Scene
 from skysea.eddies.seamap import SeaMap
 from skysea.errors import InputError
-from skysea.files import folder_digest
 from skysea.vision.boxes import SCORE
-from skysea.vision.model_folder import model_folder, read_description
+from skysea.vision.model_folder import model_folder, model_record, read_description
 
 _WRAP_DEG = 6
 
@@ -36,7 +35,7 @@ class EddyDetector:
             folder = model_folder(Path(model))
             self.model, description = load_model(folder), read_description(folder)
             self.chart = Chart(**description.preprocess)
-            self.record = {"digest": folder_digest(folder)} | asdict(description)
+            self.record = model_record(folder)
         if isinstance(self.model, ClosedContours):
             self.model = replace(self.model, **limits)
             self.record["arguments"] = asdict(self.model)

@@ -15,8 +15,8 @@ from skysea.errors import InputError
 from skysea.filaments.detector import Detection, FilamentDetector
 from skysea.filaments.overlay import overlay
 from skysea.filaments.tracks import link
-from skysea.files import folder_digest
 from skysea.vision.images import IMAGE_SUFFIXES, stem
+from skysea.vision.model_folder import model_record
 
 FRAME_COLUMNS = ("disk_x", "disk_y", "disk_radius", "p_angle_deg", "b0_deg", "mirrored", "row_order", "mask")
 COLUMNS = ("x", "y", "lat", "lon", "area_mm2", "length_mm", "tilt_deg", "track", "carrington_lon", "cut")
@@ -85,7 +85,7 @@ def _frame_row(detection: Detection) -> Row:
 def _run_record(detector: FilamentDetector) -> Row:
     return {
         "subject": "filaments",
-        "model": {"digest": folder_digest(detector.folder)} | asdict(detector.description),
+        "model": model_record(detector.folder),
         "threshold": detector.threshold,
         "min_area_mm2": detector.min_area_mm2,
         "orientation": asdict(detector.orientation),

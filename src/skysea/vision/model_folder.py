@@ -8,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from skysea.errors import InputError
-from skysea.files import read_json, write_json
+from skysea.files import folder_digest, read_json, write_json
 
 FORMAT_VERSION = 1
 
@@ -48,6 +48,11 @@ def read_description(folder: Path) -> ModelDescription:
         return ModelDescription(**document)
     except (KeyError, TypeError) as error:
         raise InputError(f"{folder / 'model.json'} does not describe a skysea model: {error}") from error
+
+
+def model_record(folder: Path) -> dict[str, Any]:
+    """What a catalogue's `run.json` says about its model."""
+    return {"digest": folder_digest(folder)} | asdict(read_description(folder))
 
 
 def read_weights(folder: Path) -> dict[str, np.ndarray]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,8 +10,8 @@ from skysea.catalogue.inputs import list_inputs
 from skysea.catalogue.output import OBJECT_COLUMNS, Catalogue, OutputFolder, Row
 from skysea.catalogue.times import iso
 from skysea.errors import InputError
-from skysea.files import folder_digest
 from skysea.vision.images import stem
+from skysea.vision.model_folder import model_record
 from skysea.waves.camera_file import check_frame
 from skysea.waves.detector import Frame, WaveDetector
 from skysea.waves.events import Events, packet_row
@@ -32,8 +31,9 @@ def detect_waves(
 ) -> Catalogue:
     """Write the catalogue of files and folders to `out`. A bad file becomes a `failed` frame."""
     sources = list_inputs(inputs, FRAME_SUFFIXES)
-    folder, catalogue, events = OutputFolder(Path(out), sources), Catalogue(), Events()
-    headers = _headers(sources, detector, catalogue)
+    catalogue, events = Catalogue(), Events()
+    headers = _headers(sources, detector, catalogue)  # It may refuse the run, so earlier results go only after it.
+    folder = OutputFolder(Path(out), sources)
     nights = night_starts([header.time for header in headers.values() if header.time])
     keograms: dict[str, Keogram] = defaultdict(Keogram)
     frames = (
@@ -107,7 +107,7 @@ def _frame_row(frame: Frame) -> Row:
 def _run_record(detector: WaveDetector) -> Row:
     return {
         "subject": "waves",
-        "model": {"digest": folder_digest(detector.folder)} | asdict(detector.description),
+        "model": model_record(detector.folder),
         "camera": detector.camera.model_dump(),
         "span_km": detector.projection.span_km,
     } | {name: getattr(detector, name) for name in ("threshold", "min_stars", "screening")}
