@@ -18,6 +18,10 @@ papers:
     source: null
     train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
     evaluate: {threshold: null, min_iou: null}
+  fronts:
+    source: null
+    train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
+    evaluate: {threshold: null, min_iou: null}
 
 # Training samples that are made in advance. Each is a stage, which runs if a run names it in `augment`.
 augmentations:
@@ -28,6 +32,7 @@ augmentations:
   waves_masked_gan: {paper: waves, method: masked_gan, label: Masked CycleGAN}
   waves_affine: {paper: waves, method: affine, label: Affine}
   waves_brightness: {paper: waves, method: brightness, label: Brightness and contrast}
+  fronts_paper: {paper: fronts, method: paper, label: "Flips, rotation, crops, noise and brightness"}
 
 # A run is in every profile unless it lists some. Its settings override its paper's.
 runs:
@@ -287,4 +292,68 @@ runs:
     augment: none
     label: Compact (ours)
     tables: [comparison, signal]
+    train: {learning_rate: null}
+
+  fronts_thin_lines:
+    paper: fronts
+    model: thin_lines
+    augment: none
+    label: Thin-line filter
+    tables: [comparison, rates, signal, kabx, front_free]
+  fronts_mask_rcnn:
+    paper: fronts
+    model: mask_rcnn
+    augment: fronts_paper
+    label: Mask R-CNN
+    tables: [comparison, rates, signal, kabx, front_free]
+    profiles: [quick, laptop, paper]
+    seeds: {laptop: 1}
+  fronts_se:
+    paper: fronts
+    model: mask_rcnn
+    augment: fronts_paper
+    label: Mask R-CNN + SE
+    tables: [comparison, rates, signal, kabx, front_free]
+    network: {attention: se}
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+  fronts_cbam:
+    paper: fronts
+    model: mask_rcnn
+    augment: fronts_paper
+    label: Mask R-CNN + CBAM
+    tables: [comparison, rates, signal, kabx, front_free]
+    network: {attention: cbam}
+    train: {learning_rate: null}
+  fronts_yolo:
+    paper: fronts
+    model: yolov5
+    augment: fronts_paper
+    label: YOLOv5s
+    tables: [comparison, rates, signal, kabx, front_free]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  fronts_faster_rcnn:
+    paper: fronts
+    model: faster_rcnn
+    augment: fronts_paper
+    label: Faster R-CNN
+    tables: [comparison, rates, signal, kabx, front_free]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  fronts_unet:
+    paper: fronts
+    model: unet
+    augment: fronts_paper
+    label: U-Net
+    tables: [comparison, rates, signal, kabx, front_free]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  fronts_compact:
+    paper: fronts
+    model: compact
+    augment: fronts_paper
+    label: Compact (ours)
+    tables: [comparison, rates, signal, kabx, front_free]
+    seeds: {laptop: 1}
     train: {learning_rate: null}

@@ -124,6 +124,36 @@ def waves(
         _summarise(detect_waves(inputs, out, detector, pictures), "sightings of waves", out)
 
 
+Scans = Annotated[
+    list[str], typer.Argument(metavar="INPUT...", help="CINRAD, NEXRAD Level II, ODIM or CfRadial files, or folders.")
+]
+
+
+@detect.command()
+def fronts(
+    inputs: Scans,
+    out: Out,
+    model: Annotated[
+        str, typer.Option(metavar="NAME_OR_DIR", help="compact, thin_lines or a model folder.")
+    ] = "compact",
+    site: Annotated[
+        str | None, typer.Option(metavar="LAT,LON", help="The radar, if its files hold no position.")
+    ] = None,
+    stations: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV file of station, lat and lon.")] = None,
+    place: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Report when each front arrives here.")] = None,
+    threshold: Annotated[float | None, typer.Option(help="The least score; by default the model's own.")] = None,
+    range_km: Annotated[float | None, typer.Option(help="How far to look; by default the model's own.")] = None,
+    pictures: Pictures = True,
+) -> None:
+    """Gust fronts in the lowest sweep of radar volumes, with their motion."""
+    from skysea.fronts.detect import detect_fronts
+    from skysea.fronts.detector import FrontDetector
+
+    with _plain_errors():
+        detector = FrontDetector(model, threshold, range_km)
+        _summarise(detect_fronts(inputs, out, detector, site, stations, place, pictures), "fronts", out)
+
+
 @app.command()
 def calibrate(
     stars: Annotated[Path, typer.Argument(help="Lines of name, azimuth, elevation, column and row.")],
@@ -155,6 +185,17 @@ def draw_eddies(
 
     with _plain_errors():
         typer.echo(f"{draw_maps(inputs, out, Reading(variable, units, high_pass_km))} charts written to {out}")
+
+
+@draw.command("fronts")
+def draw_fronts(
+    inputs: Scans, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
+) -> None:
+    """Save each volume's lowest sweep as a picture, ready to label in Labelme and train on."""
+    from skysea.fronts.pictures import draw_scans
+
+    with _plain_errors():
+        typer.echo(f"{draw_scans(inputs, out)} pictures written to {out}")
 
 
 @app.command()

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from skysea.filaments.compact import CompactNet
 from skysea.filaments.vnet import SpatialAttention, VNet
+from skysea.vision.compact import CompactNet
 from skysea.vision.inference import fold_batch_norms
 from skysea.vision.unet import ResNetUNet, UNet
 

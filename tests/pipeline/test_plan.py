@@ -109,7 +109,7 @@ def test_code_counts_and_comments_do_not(workspace, edit, monkeypatch):
     monkeypatch.syspath_prepend(workspace)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     importlib.invalidate_caches()
-    edit(workspace / "conf/model/filaments/compact.yaml", "skysea.filaments.compact.CompactNet", "lab.net.make")
+    edit(workspace / "conf/model/filaments/compact.yaml", "skysea.vision.compact.CompactNet", "lab.net.make")
     before = plans(workspace)
     edit(workspace / "lab/sizes.py", "FACTOR = 2", '"""Sizes."""\n\nFACTOR=2  # Why.')
     assert changed(before, plans(workspace)) == set()

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import median_filter
 
+from skysea.catalogue.times import spell_starts
 from skysea.files import read_csv
 from skysea.waves.camera_file import read_camera
 from skysea.waves.frames import Header, read_header, read_pixels
@@ -15,7 +16,7 @@ from skysea.waves.measure import measure
 from skysea.waves.projection import Projection
 from skysea.waves.screening import screen
 from skysea.waves.sequence import Sequence
-from skysea.waves.series import night_starts, unbroken_runs
+from skysea.waves.series import unbroken_runs
 from skysea.waves.stars import remove_stars, star_positions
 
 
@@ -102,4 +103,4 @@ def test_runs_break_at_gaps_and_keep_channels_apart():
     headers = {n: Header((8, 8), start + timedelta(seconds=s)) for n, s in reversed(list(enumerate(seconds)))}
     headers |= {name: Header((8, 8), start + timedelta(seconds=s), channel="x") for name, s in (("a", 30), ("b", 94))}
     assert unbroken_runs(headers) == [[0, 1, 2], [3, 4, 5], [6], list(range(7, 13)), ["a", "b"]]
-    assert len(set(night_starts([header.time for header in headers.values()]).values())) == 2
+    assert len(set(spell_starts([header.time for header in headers.values()]).values())) == 2

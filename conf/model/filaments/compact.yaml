@@ -1,7 +1,7 @@
 # @package _global_
 # Our own design and recipe. `laptop` runs it in full.
 network:
-  _target_: skysea.filaments.compact.CompactNet
+  _target_: skysea.vision.compact.CompactNet
   widths: [16, 32, 48, 64]
 
 train:

@@ -19,22 +19,41 @@ def polygon(ring: np.ndarray) -> dict[str, Any]:
         return {"type": "Polygon", "coordinates": [closed.tolist()]}
     import shapely
 
-    world, parts = shapely.box(-180, -90, 180, 90), []
-    for shift in (-360, 0, 360):
-        piece = shapely.intersection(shapely.Polygon(np.add(closed, (shift, 0))), world, grid_size=10.0**-_DECIMALS)
-        parts += [part for part in shapely.get_parts(piece) if part.area > 0]
+    parts = [part for part in _split(shapely.Polygon, closed) if part.area > 0]
     return shapely.orient_polygons(shapely.MultiPolygon(parts)).__geo_interface__
 
 
+def line(points: np.ndarray) -> dict[str, Any]:
+    """(longitude, latitude), split where it crosses 180."""
+    if np.ptp(points[:, 0]) < 180:
+        return {"type": "LineString", "coordinates": points.round(_DECIMALS).tolist()}
+    import shapely
+
+    unbroken = np.column_stack([np.unwrap(points[:, 0], period=360), points[:, 1]])
+    return shapely.MultiLineString(
+        [part for part in _split(shapely.LineString, unbroken) if part.length]
+    ).__geo_interface__
+
+
+def _split(kind: Any, points: np.ndarray) -> Iterator[Any]:
+    import shapely
+
+    for shift in (-360, 0, 360):
+        moved = kind(np.add(points, (shift, 0)))
+        yield from shapely.get_parts(
+            shapely.intersection(moved, shapely.box(-180, -90, 180, 90), grid_size=10.0**-_DECIMALS)
+        )
+
+
 @contextmanager
-def feature_writer(path: Path) -> Iterator[Callable[[dict[str, Any], dict[str, Any]], None]]:
+def feature_writer(path: Path) -> Iterator[Callable[[dict[str, Any] | None, dict[str, Any]], None]]:
     """A function that adds a geometry with its properties."""
     encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
     with path.open("w", encoding="utf-8") as file:
         file.write('{"type":"FeatureCollection","features":[')
         separator = "\n"
 
-        def add(geometry: dict[str, Any], properties: dict[str, Any]) -> None:
+        def add(geometry: dict[str, Any] | None, properties: dict[str, Any]) -> None:
             nonlocal separator
             file.write(separator + encode({"type": "Feature", "properties": properties, "geometry": geometry}))
             separator = ",\n"

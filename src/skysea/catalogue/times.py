@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 _DATE = r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)"
@@ -10,6 +11,7 @@ _CLOCK = r"[-_T .]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?"
 # Products are often named by two dates, and the second is not a time of day.
 _NOT_A_DATE = r"(?![-_](?:19|20)\d\d[01]\d[0-3]\d(?!\d))"
 _HEADER_KEYS = ("DATE-OBS", "DATE_OBS", "T_OBS", "DATE-AVG", "DATE-BEG", "OBSDATE")
+_SPELL_GAP = timedelta(hours=5)
 _CLOCK_KEYS = ("TIME-OBS", "TIME_OBS", "OBSSTART")
 
 
@@ -36,6 +38,15 @@ def observation_time(name: str, header: Mapping[str, Any], hour: int | None = 12
         if hour is not None and (day := _first(_DATE + r"(?!\d)", text)):
             return day.replace(hour=hour), f"assumed {hour:02}:00 UTC, as only the date is known"
     return None, ""
+
+
+def spell_starts(times: list[datetime]) -> dict[datetime, datetime]:
+    """Each time's first of the same night or event. UT dates will not do: they change in the middle of many."""
+    ordered = sorted(set(times))
+    starts = dict(zip(ordered[:1], ordered, strict=False))
+    for before, time in pairwise(ordered):
+        starts[time] = starts[before] if time - before < _SPELL_GAP else time
+    return starts
 
 
 def _first(pattern: str, text: str) -> datetime | None:

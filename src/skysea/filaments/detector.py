@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from skysea.catalogue.times import as_utc, observation_time
 from skysea.errors import InputError
 from skysea.filaments.ephemeris import ephemeris
-from skysea.filaments.measure import bridged, measure
+from skysea.filaments.measure import measure
 from skysea.filaments.models import SHIPPED, load_model
 from skysea.filaments.orientation import Orientation
 from skysea.filaments.preprocess import Frame, Preprocessing
@@ -23,6 +23,7 @@ from skysea.filaments.sphere import View, lat_lon
 from skysea.vision.images import GreyImage, read_image
 from skysea.vision.loading import find_model
 from skysea.vision.model_folder import read_description
+from skysea.vision.spine import bridged
 
 MIN_USABLE_FRACTION = 0.5
 

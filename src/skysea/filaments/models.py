@@ -11,7 +11,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 
 _CLASSICAL = {"EmptyMask": "skysea.filaments.classical", "Threshold": "skysea.filaments.classical"}
 _NETWORKS = {
-    "CompactNet": "skysea.filaments.compact",
+    "CompactNet": "skysea.vision.compact",
     "VNet": "skysea.filaments.vnet",
     "UNet": "skysea.vision.unet",
     "ResNetUNet": "skysea.vision.unet",

@@ -114,6 +114,8 @@ def _scaled(value: Any, factor: Any, where: str) -> Any:
                 known = suggestion(key, value if isinstance(value, dict) else [])
                 raise InputError(f"{where}.{key} in conf/ has no setting to scale; {known}")
         return value | {key: _scaled(value[key], factor[key], f"{where}.{key}") for key in factor}
+    if isinstance(value, list) and isinstance(factor, list) and len(value) == len(factor):
+        return [_scaled(item, own, where) for item, own in zip(value, factor, strict=True)]
     if isinstance(value, list):
         return [_scaled(item, factor, where) for item in value]
     try:

@@ -14,7 +14,7 @@ import numpy as np
 from skysea.files import digest, read_json, write_json
 from skysea.pipeline.targets import build
 from skysea.vision.images import write_picture
-from skysea.vision.samples import Sample, read_index
+from skysea.vision.samples import SPLITS, Sample, read_index
 
 _GALLERY_ROWS = 2
 
@@ -68,13 +68,27 @@ def _score(model: Model, evaluator: Evaluator, data: Path) -> tuple[dict[str, An
     for index, sample in enumerate(samples):
         inputs, truth = evaluator.read(data, sample)
         prediction = model(inputs)
-        for name, count in evaluator.count(inputs, prediction, truth).items():
-            counts[sample.group][name] = np.add(counts[sample.group].get(name, 0), count).tolist()
+        _add(counts[sample.group], evaluator.count(inputs, prediction, truth))
         if index in shown:
             pictures += [evaluator.picture(inputs, prediction, truth)] * shown.count(index)
     gallery = np.vstack([np.hstack(pictures[row::_GALLERY_ROWS]) for row in range(_GALLERY_ROWS)])
     costs = {"parameters": model.parameter_count, "latency_ms": latency_ms(model, evaluator.timed(inputs))}
-    return costs | {"peak_memory_mb": _peak_memory_mb(), "legend": evaluator.legend, "counts": counts}, gallery
+    scored = {"legend": evaluator.legend, "counts": counts, "further_counts": _further_counts(model, evaluator, data)}
+    return costs | {"peak_memory_mb": _peak_memory_mb()} | scored, gallery
+
+
+def _further_counts(model: Model, evaluator: Evaluator, data: Path) -> dict[str, dict[str, Any]]:
+    """A source may have test sets beside its test split, such as one real event. Each is pooled."""
+    counts: dict[str, dict[str, Any]] = defaultdict(dict)
+    for sample in (sample for sample in read_index(data) if sample.split not in SPLITS):
+        inputs, truth = evaluator.read(data, sample)
+        _add(counts[sample.split], evaluator.count(inputs, model(inputs), truth))
+    return counts
+
+
+def _add(totals: dict[str, Any], counts: dict[str, Any]) -> None:
+    for name, count in counts.items():
+        totals[name] = np.add(totals.get(name, 0), count).tolist()
 
 
 def _peak_memory_mb() -> float:

@@ -18,6 +18,8 @@ class TableSettings(_Strict):
     """A row for each value that a run sweeps, in place of its best."""
     of_augmentations: bool = False
     """A row for each augmentation that has these scores."""
+    test_set: str | None = None
+    """Scores on one of the source's further test sets, if it has that one."""
     note: str = ""
 
 

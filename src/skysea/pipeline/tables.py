@@ -45,7 +45,7 @@ class Results:
         for row in document["rows"]:
             swept = self.records[row["run"]][0].get("swept")
             self.labels[row["run"]] = row["label"] + (f" ({swept})" if swept else "")
-        self.source: dict[str, str] = next(iter(self.records.values()))[0]["source"]
+        self.source: dict[str, Any] = next(iter(self.records.values()))[0]["source"]
         self.is_simulated = self.source["kind"] == "simulated"
         self.caveat = (
             "in simulation" if self.is_simulated else "on injected data" if self.source.get("is_injected") else ""
@@ -62,7 +62,19 @@ class Results:
 
     @property
     def caption(self) -> str:
-        text = f"Measured on {self.source['measured_on']}, in the {self.profile} profile."
+        return self._caption(self.source["measured_on"])
+
+    def further_scores(self, record: dict[str, Any]) -> dict[str, float]:
+        """A record's scores on the further test sets, as far as tables show them."""
+        return {
+            f"{table.test_set}_{metric}": float(build(self.settings.scores, counts)[metric])
+            for table in self.settings.tables.values()
+            if (counts := record.get("further_counts", {}).get(table.test_set))
+            for metric in table.metrics
+        }
+
+    def _caption(self, measured_on: str) -> str:
+        text = f"Measured on {measured_on}, in the {self.profile} profile."
         if self.caveat:
             text += " This is not a reproduction of the paper."
         if not self.document["scores_mean_something"]:
@@ -98,6 +110,8 @@ class Results:
         listed = [row for row in self.document["rows"] if name in row["tables"]]
         swept = {row["stage"] for row in listed if row["in_sweep"] and table.sweeps}
         runs = [row["run"] for row in listed if row["in_sweep"] == (row["stage"] in swept)]
+        if table.test_set:
+            return self._further_table(name, runs, table, table.test_set)
         if table.of_augmentations:
             rows = [self._row(name, [], table) for name in self.augmentations if name in self.estimates]
             method = "With 95% intervals from a jackknife over training groups."
@@ -112,6 +126,25 @@ class Results:
         return Table(
             name, table.title, f"{self.caption} {method} {table.note}".strip(), values, [row[1] for row in rows]
         )
+
+    def _further_table(self, name: str, runs: list[str], table: TableSettings, test_set: str) -> Table:
+        """Our runs, then any peers whose stored output came with the source."""
+        if not (about := self.source.get("test_sets", {}).get(test_set)):
+            return Table(name, table.title, "", [], [])
+        counts = {run: [record["further_counts"][test_set] for record in self.records[run]] for run in runs}
+        caption, values, cells = self._caption(about["measured_on"]), [], []
+        for run, seeds in (counts | {peer: [stored] for peer, stored in about.get("peers", {}).items()}).items():
+            label, scores = self.labels.get(run, run), [build(self.settings.scores, seed) for seed in seeds]
+            row: dict[str, Any] = {"run": run, "method": _csv_text(label)}
+            shown = {"Method": label}
+            for metric in table.metrics:
+                each = [float(seed[metric]) for seed in scores]
+                row[metric] = _number(statistics.fmean(each))
+                shown[self.settings.metrics[metric]] = ", ".join("n/a" if math.isnan(x) else f"{x:.3g}" for x in each)
+            values.append(row | {"seeds": len(seeds), "measured_on": caption})
+            cells.append(shown)
+        method = "Each seed's value, pooled over the set, which is too small for an interval."
+        return Table(name, table.title, f"{caption} {method} {table.note}".strip(), values, cells)
 
     def _row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
         published = {} if self.is_simulated else self.settings.published

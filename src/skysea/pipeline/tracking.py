@@ -67,6 +67,7 @@ class Tracker:
             for record in records:
                 if not self._runs(f"tags.key = '{record['key']}'"):
                     scores = {f"test_{m}": e.by_seed[record["seed"]] for m, e in results.estimates[name].items()}
+                    scores |= results.further_scores(record)
                     self._log_scored(record, scores, folder and gallery_file(folder, name, record["seed"]))
 
         keys = [record["key"] for records in results.records.values() for record in records]

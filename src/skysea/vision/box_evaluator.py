@@ -21,9 +21,9 @@ def matches(boxes: np.ndarray, truth: np.ndarray, min_iou: float = 0.5) -> np.nd
     return match(as_rotated(boxes), as_rotated(truth), min_iou)
 
 
-def ap_and_threshold(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[float, float]:
-    """AP50 of (boxes, truth) pairs, and the score from which F1 is best."""
-    each = [(boxes[:, 4], matches(boxes, truth) >= 0, len(truth)) for boxes, truth in pairs]
+def ap_and_threshold(pairs: Iterable[tuple[np.ndarray, np.ndarray]], min_iou: float = 0.5) -> tuple[float, float]:
+    """The average precision of (boxes, truth) pairs, and the score from which F1 is best."""
+    each = [(boxes[:, 4], matches(boxes, truth, min_iou) >= 0, len(truth)) for boxes, truth in pairs]
     scores, hits = (np.concatenate([parts[index] for parts in each]) for index in (0, 1))
     count = sum(parts[2] for parts in each)
     precision = np.nan_to_num(average_precision(**ranked_counts(scores, hits), true_count=count))

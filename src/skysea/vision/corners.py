@@ -18,6 +18,13 @@ def around(points: np.ndarray) -> np.ndarray:
     return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
 
 
+def around_masks(masks: np.ndarray) -> np.ndarray:
+    """The box of each mask in a stack. None may be empty."""
+    spans = [masks.any(axis=axis) for axis in (1, 2)]
+    ends = [span.shape[1] - span[:, ::-1].argmax(axis=1) for span in spans]
+    return np.column_stack([*(span.argmax(axis=1) for span in spans), *ends]).astype(np.float32)
+
+
 def keep_best(corners: np.ndarray, iou: float) -> np.ndarray:
     """Non-maximum suppression."""
     kept = suppress(as_rotated(corners), iou)

@@ -65,8 +65,12 @@ def complete_iou(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
 @torch.inference_mode()
 def candidates(network: Any, image: np.ndarray) -> np.ndarray:
     (boxes,) = network(torch.from_numpy(centred(image))[None, None].to(network.merging.device))
-    boxes = boxes[boxes[:, 4] >= LEAST_SCORE].cpu().double().numpy()
-    boxes[:, :4] = np.clip(boxes[:, :4], 0, np.tile(image.shape[::-1], 2))
+    return candidates_in(boxes, image.shape)
+
+
+def candidates_in(found: torch.Tensor, shape: tuple[int, ...]) -> np.ndarray:
+    boxes = found[found[:, 4] >= LEAST_SCORE].cpu().double().numpy()
+    boxes[:, :4] = np.clip(boxes[:, :4], 0, np.tile(shape[::-1], 2))
     return boxes[(boxes[:, 2:4] > boxes[:, :2]).all(axis=1)]
 
 

@@ -1,4 +1,4 @@
-"""torchvision's RetinaNet and Faster R-CNN, on a ResNet of any size, for one class in grey images."""
+"""torchvision's RetinaNet, Faster R-CNN and Mask R-CNN, on a ResNet of any size, for one class in grey images."""
 
 from collections import OrderedDict
 from typing import Annotated, Any
@@ -10,13 +10,15 @@ from torch import nn
 from torchvision.models import detection
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHead
+from torchvision.models.detection.mask_rcnn import MaskRCNNHeads, MaskRCNNPredictor
 from torchvision.models.detection.transform import GeneralizedRCNNTransform
 from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign
 from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP6P7
 
+from skysea.vision.corners import around_masks
 from skysea.vision.detection import LEAST_SCORE, BoxNetwork
 from skysea.vision.downloads import load_pretrained
-from skysea.vision.resnet import ResNet
+from skysea.vision.resnet import Attention, ResNet
 
 Blocks = Annotated[list[PositiveInt], Field(min_length=4, max_length=4)]
 AnchorSizes = Annotated[list[PositiveFloat], Field(min_length=5, max_length=5)]
@@ -57,12 +59,15 @@ class _Torchvision(BoxNetwork):
             load_pretrained(self.model.backbone.resnet, pretrained)
 
     def loss(self, images: torch.Tensor, truths: list[np.ndarray]) -> torch.Tensor:
-        boxes = [torch.from_numpy(truth[:, :4].astype(np.float32)).to(images.device) for truth in truths]
-        targets = [{"boxes": box, "labels": torch.full((len(box),), self.label, device=box.device)} for box in boxes]
-        return torch.stack(list(self.model(list(images), targets).values())).sum()
+        return self._summed_loss(images, [{"boxes": truth[:, :4].astype(np.float32)} for truth in truths])
 
     def candidates(self, images: torch.Tensor) -> list[torch.Tensor]:
         return [torch.cat([found["boxes"], found["scores"][:, None]], 1) for found in self.model(list(images))]
+
+    def _summed_loss(self, images: torch.Tensor, truths: list[dict[str, np.ndarray]]) -> torch.Tensor:
+        labelled = (truth | {"labels": np.full(len(truth["boxes"]), self.label)} for truth in truths)
+        targets = [{key: torch.from_numpy(truth[key]).to(images.device) for key in truth} for truth in labelled]
+        return torch.stack(list(self.model(list(images), targets).values())).sum()
 
 
 class RetinaNet(_Torchvision):
@@ -94,20 +99,61 @@ class FasterRCNN(_Torchvision):
         head_width: PositiveInt,
         proposals: PositiveInt,
         sampled_proposals: PositiveInt,
+        canonical_px: PositiveInt | None = None,
     ) -> None:
-        model = detection.FasterRCNN(
-            _Backbone(ResNet(width, blocks, finest_stride=4), pyramid_width, LastLevelMaxPool()),
-            rpn_anchor_generator=AnchorGenerator(tuple((size,) for size in anchors_px), (_RATIOS,) * len(anchors_px)),
-            rpn_pre_nms_top_n_train=2 * proposals,
-            rpn_post_nms_top_n_train=2 * proposals,
-            rpn_pre_nms_top_n_test=proposals,
-            rpn_post_nms_top_n_test=proposals,
-            box_roi_pool=MultiScaleRoIAlign(list("0123"), 7, 2, canonical_scale=round(7 * anchors_px[0])),
-            box_head=TwoMLPHead(49 * pyramid_width, head_width),
-            box_predictor=FastRCNNPredictor(head_width, 2),
-            box_batch_size_per_image=sampled_proposals,
-            box_score_thresh=LEAST_SCORE,
-            box_nms_thresh=_NO_NMS,
-            box_detections_per_img=proposals,
+        """A box of `canonical_px` is pooled at stride 16. By default that size follows the anchors."""
+        canonical_px = canonical_px or round(7 * anchors_px[0])
+        backbone = _Backbone(ResNet(width, blocks, finest_stride=4), pyramid_width, LastLevelMaxPool())
+        parts = _two_stages(pyramid_width, anchors_px, head_width, proposals, sampled_proposals, canonical_px)
+        super().__init__(detection.FasterRCNN(backbone, box_nms_thresh=_NO_NMS, **parts), label=1)
+
+
+class MaskRCNN(_Torchvision):
+    def __init__(
+        self,
+        width: PositiveInt,
+        blocks: Blocks,
+        pyramid_width: PositiveInt,
+        anchors_px: AnchorSizes,
+        head_width: PositiveInt,
+        proposals: PositiveInt,
+        sampled_proposals: PositiveInt,
+        canonical_px: PositiveInt,
+        attention: Attention,
+        nms_iou: Annotated[float, Field(gt=0, lt=1)],
+    ) -> None:
+        """It suppresses boxes itself, since a mask for every proposal would cost more than all the rest."""
+        parts = _two_stages(pyramid_width, anchors_px, head_width, proposals, sampled_proposals, canonical_px)
+        model = detection.MaskRCNN(
+            _Backbone(ResNet(width, blocks, 4, attention), pyramid_width, LastLevelMaxPool()),
+            box_nms_thresh=nms_iou,
+            mask_roi_pool=MultiScaleRoIAlign(list("0123"), 14, 2, canonical_scale=canonical_px),
+            mask_head=MaskRCNNHeads(pyramid_width, [pyramid_width] * 4, 1),
+            mask_predictor=MaskRCNNPredictor(pyramid_width, pyramid_width, 2),
+            **parts,
         )
         super().__init__(model, label=1)
+
+    def forward(self, images: torch.Tensor, truths: list[np.ndarray] | None = None) -> Any:
+        """The loss, given each image's stack of masks, or else each image's `boxes`, `scores` and `masks`."""
+        if truths is None:
+            return self.model(list(images))
+        return self._summed_loss(images, [{"boxes": around_masks(masks), "masks": masks} for masks in truths])
+
+
+def _two_stages(
+    pyramid_width: int, anchors_px: list[float], head_width: int, proposals: int, sampled: int, canonical_px: int
+) -> dict[str, Any]:
+    return {
+        "rpn_anchor_generator": AnchorGenerator(tuple((size,) for size in anchors_px), (_RATIOS,) * len(anchors_px)),
+        "rpn_pre_nms_top_n_train": 2 * proposals,
+        "rpn_post_nms_top_n_train": 2 * proposals,
+        "rpn_pre_nms_top_n_test": proposals,
+        "rpn_post_nms_top_n_test": proposals,
+        "box_roi_pool": MultiScaleRoIAlign(list("0123"), 7, 2, canonical_scale=canonical_px),
+        "box_head": TwoMLPHead(49 * pyramid_width, head_width),
+        "box_predictor": FastRCNNPredictor(head_width, 2),
+        "box_batch_size_per_image": sampled,
+        "box_score_thresh": LEAST_SCORE,
+        "box_detections_per_img": proposals,
+    }

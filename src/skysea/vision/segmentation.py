@@ -23,6 +23,12 @@ def dice_loss(probability: torch.Tensor, truth: torch.Tensor, smooth: float) -> 
     return 1 - (2 * (probability * truth).sum() + smooth) / (probability.sum() + truth.sum() + smooth)
 
 
+def mask_loss(logits: torch.Tensor, truth: torch.Tensor, smooth: float, cross_entropy_weight: float) -> torch.Tensor:
+    logits = logits.float()
+    cross_entropy = nn.functional.binary_cross_entropy_with_logits(logits, truth)
+    return dice_loss(logits.sigmoid(), truth, smooth) + cross_entropy_weight * cross_entropy
+
+
 @torch.inference_mode()
 def predict(network: nn.Module, frame: np.ndarray) -> np.ndarray:
     """Each pixel's probability, for a network in evaluation mode."""
@@ -70,10 +76,7 @@ class Segmentation:
         return batch
 
     def loss(self, network: nn.Module, batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
-        crops, masks = batch
-        logits = network(crops).float()
-        cross_entropy = nn.functional.binary_cross_entropy_with_logits(logits, masks)
-        return dice_loss(logits.sigmoid(), masks, self.dice_smooth) + self.cross_entropy_weight * cross_entropy
+        return mask_loss(network(batch[0]), batch[1], self.dice_smooth, self.cross_entropy_weight)
 
     def validate(self, network: nn.Module, data: DataFolders) -> float:
         return pooled_f1((predict(network, frame) > 0.5, mask) for frame, mask in read_pairs(data.prepared, "val"))

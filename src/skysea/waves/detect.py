@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from skysea.catalogue.inputs import list_inputs
 from skysea.catalogue.output import OBJECT_COLUMNS, Catalogue, OutputFolder, Row
-from skysea.catalogue.times import iso
+from skysea.catalogue.times import iso, spell_starts
 from skysea.errors import InputError
 from skysea.vision.images import stem
 from skysea.vision.model_folder import model_record
@@ -17,7 +17,7 @@ from skysea.waves.detector import Frame, WaveDetector
 from skysea.waves.events import Events, packet_row
 from skysea.waves.frames import FRAME_SUFFIXES, Header, read_header, read_pixels
 from skysea.waves.pictures import Keogram, overlay
-from skysea.waves.series import night_starts, unbroken_runs
+from skysea.waves.series import unbroken_runs
 
 _PLACE = ("east_km", "north_km", "width_km", "height_km")
 _WAVE = ("wavelength_km", "direction_deg", "speed_m_s", "period_min")
@@ -34,7 +34,7 @@ def detect_waves(
     catalogue, events = Catalogue(), Events()
     headers = _headers(sources, detector, catalogue)  # It may refuse the run, so earlier results go only after it.
     folder = OutputFolder(Path(out), sources)
-    nights = night_starts([header.time for header in headers.values() if header.time])
+    nights = spell_starts([header.time for header in headers.values() if header.time])
     keograms: dict[str, Keogram] = defaultdict(Keogram)
     frames = (
         frame

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skysea.catalogue.times import observation_time
+from skysea.catalogue.times import observation_time, spell_starts
 from skysea.errors import InputError
 from skysea.files import files_under
 from skysea.vision.box_labels import read_box_labels
@@ -18,7 +18,7 @@ from skysea.vision.splits import listed_places, split_groups
 from skysea.waves.camera import Camera
 from skysea.waves.camera_file import check_frame, read_camera, write_camera
 from skysea.waves.frames import FRAME_SUFFIXES, Header, read_header
-from skysea.waves.series import night_starts, unbroken_runs
+from skysea.waves.series import unbroken_runs
 
 _CAMERA_NAMES = ("camera.yaml", "camera.yml", "*.ini")
 
@@ -87,7 +87,7 @@ def _places(root: Path, images: list[Path], headers: dict[Path, Header]) -> list
         if not (time := headers[image].time or observation_time(image.name, {})[0]):
             raise InputError(f"{image} has no date in its name, so its night is unknown; list the groups in split.csv")
         times.append(time)
-    starts = night_starts(times)
+    starts = spell_starts(times)
     groups = [f"{starts[time]:%Y-%m-%d}" for time in times]
     splits = split_groups(groups)
     return [(group, splits[group]) for group in groups]

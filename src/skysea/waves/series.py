@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime, timedelta
-from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +10,6 @@ from skysea.waves.frames import Header
 
 Key = TypeVar("Key")
 LONGEST_STEP_S = 600
-NIGHT_GAP = timedelta(hours=5)
 _GAP_STEPS = 1.6
 
 
@@ -33,12 +30,3 @@ def unbroken_runs(headers: Mapping[Key, Header]) -> list[list[Key]]:
                 runs.append([])
             runs[-1].append(keys[index + 1])
     return runs
-
-
-def night_starts(times: list[datetime]) -> dict[datetime, datetime]:
-    """Each time's first of the same night. UT dates will not do: they change at night in much of the world."""
-    ordered = sorted(set(times))
-    starts = dict(zip(ordered[:1], ordered, strict=False))
-    for before, time in pairwise(ordered):
-        starts[time] = starts[before] if time - before < NIGHT_GAP else time
-    return starts

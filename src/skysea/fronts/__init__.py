@@ -1,0 +1,1 @@
+"""Gust fronts in the lowest sweep of a weather radar."""

@@ -1,0 +1,106 @@
+"""A thin-line filter in the manner of MIGFA (Delanoy and Troxel 1993): oriented templates on reflectivity."""
+
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from skysea.files import read_json
+from skysea.fronts.found import MATCHING_IOU, Found, from_strength
+from skysea.fronts.grid import GREYS_PER_DB, ZERO_DBZ_GREY
+from skysea.fronts.outlines import HALF_WIDTH_KM, boxes_of, read_split
+from skysea.vision.box_evaluator import ap_and_threshold
+
+_ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
+_STRONGEST_DBZ, _SPOKE_DEG = 30, 8
+_TUNING_MAPS = 60
+_CHOICES = {
+    "length_km": (9.0, 15.0, 21.0),
+    "flank_km": (2.5, 3.5, 5.0),
+    "floor_dbz": (-30.0, -15.0, -5.0),
+    "cap_db": (2.0, 4.0, 8.0),
+    "least": (0.4, 0.5, 0.6, 0.7, 0.8),
+}
+
+
+@dataclass(frozen=True)
+class ThinLines:
+    pixel_km: float = 1.0
+    length_km: float = 15.0
+    flank_km: float = 3.5
+    """How far to each side the echo must be weaker."""
+    floor_dbz: float = -15.0
+    cap_db: float = 4.0
+    """No pixel counts for more, so that a chain of bright specks is not a line."""
+    least: float = 0.6
+    threshold: float = 0.5
+
+    parameter_count = len(_CHOICES) + 1
+
+    def __call__(self, image: np.ndarray) -> Found:
+        found = from_strength(self.strength(image), self.least, self.threshold)
+        found.boxes[:, :4] += np.array([-1, -1, 1, 1]) * (HALF_WIDTH_KM - 1) / self.pixel_km
+        return found
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def strength(self, image: np.ndarray) -> np.ndarray:
+        """From 0 to 1: how far a line stands above the higher of its flanks, at its best angle."""
+        dbz = np.maximum((image.astype(np.float32) - ZERO_DBZ_GREY) / GREYS_PER_DB, np.float32(self.floor_dbz))
+        dbz = cv2.GaussianBlur(dbz, (0, 0), 0.7 / self.pixel_km)
+        best = np.zeros_like(dbz)
+        for angle, is_oblique in zip(_ANGLES, _off_the_beam(image.shape), strict=True):
+            step = self.flank_km / self.pixel_km * np.array([-np.sin(angle), np.cos(angle)])
+            flanks = (_moved(dbz, side * step) for side in (-1, 1))
+            ridge = np.clip((dbz - np.maximum(*flanks)) / np.float32(self.cap_db), -1, 1) * (dbz < _STRONGEST_DBZ)
+            best = np.maximum(
+                best, cv2.filter2D(ridge, -1, _stroke(self.length_km / self.pixel_km, angle)) * is_oblique
+            )
+        return best
+
+    def tune(self, data: Path) -> tuple[dict[str, Any], float]:
+        """Each setting in turn, twice over, on the training split; then the threshold in validation."""
+        training, best = read_split(data, "train"), replace(self, pixel_km=_pixel_km(data))
+        training = training[:: -(-len(training) // _TUNING_MAPS)]
+
+        @cache
+        def precision(model: ThinLines) -> float:
+            return model._scored(training)[0]
+
+        for _, (name, values) in product(range(2), _CHOICES.items()):
+            best = max((replace(best, **{name: value}) for value in values), key=precision)
+        score, threshold = best._scored(read_split(data, "val"))
+        return asdict(best) | {"threshold": threshold}, score
+
+    def _scored(self, samples: list[Any]) -> tuple[float, float]:
+        pairs = ((self(image).boxes, boxes_of(outlines, len(image))) for image, outlines in samples)
+        return ap_and_threshold(pairs, MATCHING_IOU)
+
+
+def _pixel_km(data: Path) -> float:
+    return read_json(data / "dataset.json")["preprocess"]["pixel_km"]
+
+
+def _moved(image: np.ndarray, step: np.ndarray) -> np.ndarray:
+    return cv2.warpAffine(image, np.column_stack([np.eye(2), step]), image.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+@cache
+def _stroke(length_px: float, angle: float) -> np.ndarray:
+    y, x = np.mgrid[(reach := slice(-round(length_px / 2), round(length_px / 2) + 1)), reach]
+    along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    weights = np.maximum(1 - np.abs(across), 0) * (np.abs(along) <= length_px / 2)
+    return (weights / weights.sum()).astype(np.float32)
+
+
+@cache
+def _off_the_beam(shape: tuple[int, int]) -> list[np.ndarray]:
+    """Interference and blockage run along the beam, so lines that point at the radar do not count."""
+    y, x = np.indices(shape) + 0.5 - np.array(shape)[:, None, None] / 2
+    return [np.abs(np.sin(np.arctan2(y, x) - angle)) > np.sin(np.radians(_SPOKE_DEG)) for angle in _ANGLES]

@@ -1,0 +1,35 @@
+"""Front models from their folders."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from skysea.errors import InputError
+from skysea.fronts.found import Found
+from skysea.fronts.grid import Grid
+from skysea.vision.loading import load
+from skysea.vision.model_folder import read_description
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+_CLASSICAL = {"ThinLines": "skysea.fronts.classical"}
+_NETWORKS = {
+    "CompactFronts": "skysea.fronts.networks",
+    "FrontUNet": "skysea.fronts.networks",
+    "YoloV5": "skysea.vision.yolo",
+    "FasterRCNN": "skysea.vision.rcnn",
+    "MaskRCNN": "skysea.vision.rcnn",
+}
+
+
+def load_model(folder: Path, /) -> Callable[[np.ndarray], Found]:
+    pixel_km = read_description(folder).preprocess.get("pixel_km")
+    return load(folder, "fronts", _CLASSICAL, _NETWORKS, "skysea.fronts.networks:predict", pixel_km=pixel_km)
+
+
+def model_grid(folder: Path) -> Grid:
+    try:
+        return Grid(**read_description(folder).preprocess)
+    except TypeError as error:
+        raise InputError(f"{folder} does not say what map its model takes") from error
