@@ -8,6 +8,7 @@ network:
   width: 32  # with these depths, YOLOv5s
   depths: [1, 3, 3, 1]
   neck: pan
+  inputs: 3
 
 train:
   task:

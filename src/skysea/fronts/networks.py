@@ -22,13 +22,11 @@ _ALONG_BEAM_PX = (-27, -20, -13, -6, 6, 13, 20, 27)
 
 class FrontUNet(UNet):
     def __init__(self, width: PositiveInt, levels: Levels, dropout: Annotated[float, Field(ge=0, lt=1)]) -> None:
-        super().__init__(width, levels, dropout)
+        super().__init__(width, levels, dropout, inputs=3)
         self.register_buffer("threshold", torch.tensor([0.5]))
 
 
 class CompactFronts(CompactNet):
-    takes_layers = True
-
     def __init__(self, widths: Annotated[list[PositiveInt], Field(min_length=2, max_length=5)]) -> None:
         super().__init__(widths, inputs=3)
         self.register_buffer("threshold", torch.tensor([0.5]))
@@ -48,11 +46,6 @@ def layers_of(image: np.ndarray, radar: np.ndarray) -> np.ndarray:
     return np.stack([grey / 64, contrast, along / 4])
 
 
-def as_input(network: Any, layers: torch.Tensor) -> torch.Tensor:
-    """The paper's networks take one picture, in which contrast does the work of its colour scale."""
-    return layers if getattr(network, "takes_layers", False) else layers[:, :2].sum(1, keepdim=True)
-
-
 def threshold_of(network: Any) -> torch.Tensor:
     """A view of the buffer in which a network keeps its least score."""
     return network.merging[0, 2:] if hasattr(network, "merging") else network.threshold
@@ -62,7 +55,7 @@ def threshold_of(network: Any) -> torch.Tensor:
 def predict(network: Any, image: np.ndarray, pixel_km: float = 1.0) -> Found:
     threshold = threshold_of(network)
     layers = torch.from_numpy(layers_of(image, np.array(image.shape[::-1]) / 2))
-    batch = as_input(network, layers[None]).to(threshold.device)
+    batch = layers[None].to(threshold.device)
     if not hasattr(network, "merging"):
         return from_strength(network(batch)[0, 0].float().sigmoid().cpu().numpy(), _LEAST_PROBABILITY, threshold.item())
     (found,) = network(batch)

@@ -12,7 +12,7 @@ from torch import nn
 from skysea.errors import InputError
 from skysea.fronts.augment import read_recipes
 from skysea.fronts.found import MATCHING_IOU
-from skysea.fronts.networks import as_input, layers_of, predict, threshold_of
+from skysea.fronts.networks import layers_of, predict, threshold_of
 from skysea.fronts.outlines import boxes_of, masks_of, read_split
 from skysea.vision.augment import Share
 from skysea.vision.box_evaluator import ap_and_threshold
@@ -64,7 +64,7 @@ class FrontTask:
         return batch
 
     def loss(self, network: nn.Module, batch: tuple[Any, ...]) -> torch.Tensor:
-        images, truths = as_input(network, batch[0]), batch[1]
+        images, truths = batch
         if self.learns == "mask":
             return mask_loss(network(images), truths, 1.0, self.cross_entropy_weight)
         return network(images, truths)

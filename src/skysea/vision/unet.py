@@ -14,16 +14,16 @@ Levels = Annotated[int, Field(ge=2, le=6)]
 class UNet(nn.Module):
     """Ronneberger et al. (2015), with dropout at the two deepest levels and interpolated upsampling."""
 
-    def __init__(self, width: PositiveInt, levels: Levels, dropout: Annotated[float, Field(ge=0, lt=1)]) -> None:
+    def __init__(self, width: PositiveInt, levels: Levels, dropout: Annotated[float, Field(ge=0, lt=1)], inputs: PositiveInt = 1) -> None:
         super().__init__()
         widths = [width * 2**level for level in range(levels)]
         self.encoder = nn.ModuleList(
             nn.Sequential(
-                conv_block(inputs, outputs),
+                conv_block(before, outputs),
                 conv_block(outputs, outputs),
                 nn.Dropout(dropout if level >= levels - 2 else 0),
             )
-            for level, (inputs, outputs) in enumerate(zip([1, *widths], widths, strict=False))
+            for level, (before, outputs) in enumerate(zip([inputs, *widths], widths, strict=False))
         )
         self.narrow = nn.ModuleList(conv_block(2 * w, w, 1) for w in widths[-2::-1])
         self.decoder = nn.ModuleList(nn.Sequential(conv_block(2 * w, w), conv_block(w, w)) for w in widths[-2::-1])

@@ -129,10 +129,11 @@ class YoloV5(_Yolo):
         width: Annotated[int, Field(gt=0, multiple_of=2)],
         depths: Annotated[list[PositiveInt], Field(min_length=4, max_length=4)],
         neck: Literal["pan", "bifpn"],
+        inputs: PositiveInt = 1,
     ) -> None:
         """Width 32 with depths (1, 3, 3, 1) is YOLOv5s."""
         super().__init__()
-        self.focus = _cbl(4, width, 3)
+        self.focus = _cbl(4 * inputs, width, 3)
         widths = [width * 2**stage for stage in range(5)]
         self.stages = nn.ModuleList(
             nn.Sequential(_cbl(a, b, 3, 2), CrossStage(b, b, depth, shortcut=True))
