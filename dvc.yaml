@@ -61,6 +61,20 @@ stages:
       outs:
         - models/${profile}/${key}
 
+  synthesize:
+    foreach: ${syntheses}
+    do:
+      cmd: >-
+        python stages/synthesize.py data/plan/synthesize/${key}.json data/${profile}/${item.paper}/prepared
+        models/${profile}/${item.run} data/${profile}/${item.paper}/augmented/${key}
+      deps:
+        - stages/synthesize.py
+        - data/plan/synthesize/${key}.json
+        - data/${profile}/${item.paper}/prepared
+        - models/${profile}/${item.run}
+      outs:
+        - data/${profile}/${item.paper}/augmented/${key}
+
   evaluate:
     foreach: ${runs}
     do:

@@ -22,6 +22,9 @@ papers:
     source: null
     train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
     evaluate: {threshold: null, min_iou: null}
+  clouds:
+    source: null
+    train: {learning_rate: null, epochs: null, batch_size: null, device: null, precision: null}
 
 # Training samples that are made in advance. Each is a stage, which runs if a run names it in `augment`.
 augmentations:
@@ -33,6 +36,16 @@ augmentations:
   waves_affine: {paper: waves, method: affine, label: Affine}
   waves_brightness: {paper: waves, method: brightness, label: Brightness and contrast}
   fronts_paper: {paper: fronts, method: paper, label: "Flips, rotation, crops, noise and brightness"}
+
+# The same, but drawn from a trained run.
+syntheses:
+  clouds_gan_images: {paper: clouds, run: clouds_gan, method: draw, label: GAN}
+  clouds_wgan_images: {paper: clouds, run: clouds_wgan, method: draw, label: WGAN}
+  clouds_cgan_images: {paper: clouds, run: clouds_cgan, method: draw, label: CGAN}
+  clouds_dcgan_images: {paper: clouds, run: clouds_dcgan, method: draw, label: DCGAN}
+  clouds_unet_images: {paper: clouds, run: clouds_unet, method: draw, label: DCGAN + U-Net}
+  clouds_sau_images: {paper: clouds, run: clouds_sau, method: draw, label: SAU-NetDCGAN}
+  clouds_compact_images: {paper: clouds, run: clouds_compact, method: draw, label: Compact (ours)}
 
 # A run is in every profile unless it lists some. Its settings override its paper's.
 runs:
@@ -357,3 +370,154 @@ runs:
     tables: [comparison, rates, signal, kabx, front_free]
     seeds: {laptop: 1}
     train: {learning_rate: null}
+
+  clouds_copy:
+    paper: clouds
+    model: blur
+    augment: none
+    label: Copy of the input
+    tables: [comparison, psnr, ssim, likeness]
+    network: {factor: 1}
+    profiles: [laptop, paper]
+    variants:
+      held_out: {evaluate: {seeds_from: val}, label: Held-out captures of the same days, tables: [likeness]}
+  clouds_blur:
+    paper: clouds
+    model: blur
+    augment: none
+    label: Blur of the input
+    tables: [comparison, psnr, ssim, likeness]
+  clouds_gan:
+    paper: clouds
+    model: gan
+    augment: none
+    label: GAN
+    tables: [comparison, psnr, ssim, likeness, costs]
+    profiles: [laptop, paper]
+    seeds: {laptop: 1}
+  clouds_wgan:
+    paper: clouds
+    model: wgan
+    augment: none
+    label: WGAN
+    tables: [comparison, psnr, ssim, likeness, costs]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  clouds_cgan:
+    paper: clouds
+    model: cgan
+    augment: none
+    label: CGAN
+    tables: [comparison, psnr, ssim, likeness, costs]
+    profiles: [smoke, laptop, paper]
+    seeds: {laptop: 1}
+  clouds_dcgan:
+    paper: clouds
+    model: dcgan
+    augment: none
+    label: DCGAN
+    tables: [comparison, psnr, ssim, likeness, costs, ablation]
+    train: {learning_rate: null}
+  clouds_unet:
+    paper: clouds
+    model: sau_net
+    augment: none
+    label: DCGAN + U-Net
+    tables: [ablation, psnr, ssim, likeness, costs]
+    network: {attention: false}
+    profiles: [laptop, paper]
+  clouds_sau:
+    paper: clouds
+    model: sau_net
+    augment: none
+    label: SAU-NetDCGAN
+    tables: [comparison, psnr, ssim, likeness, costs, ablation]
+    train: {learning_rate: null}
+  clouds_compact:
+    paper: clouds
+    model: compact
+    augment: none
+    label: Compact (ours)
+    tables: [comparison, psnr, ssim, likeness, costs]
+    train: {learning_rate: null}
+  clouds_plain:
+    paper: clouds
+    model: classifier
+    augment: none
+    label: No augmentation
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [quick, laptop, paper]
+  clouds_classic:
+    paper: clouds
+    model: classifier
+    augment: none
+    label: Classic augmentation
+    tables: [classifier]
+    seeds: {laptop: 3}
+    train: {task: {classic: true}}
+    profiles: [laptop, paper]
+  clouds_with_gan:
+    paper: clouds
+    model: classifier
+    augment: clouds_gan_images
+    label: With GAN
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_with_wgan:
+    paper: clouds
+    model: classifier
+    augment: clouds_wgan_images
+    label: With WGAN
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_with_cgan:
+    paper: clouds
+    model: classifier
+    augment: clouds_cgan_images
+    label: With CGAN
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_with_dcgan:
+    paper: clouds
+    model: classifier
+    augment: clouds_dcgan_images
+    label: With DCGAN
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_with_unet:
+    paper: clouds
+    model: classifier
+    augment: clouds_unet_images
+    label: With DCGAN + U-Net
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_with_sau:
+    paper: clouds
+    model: classifier
+    augment: clouds_sau_images
+    label: With SAU-NetDCGAN
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [quick, laptop, paper]
+  clouds_with_compact:
+    paper: clouds
+    model: classifier
+    augment: clouds_compact_images
+    label: With the compact generator
+    tables: [classifier]
+    seeds: {laptop: 3}
+    profiles: [laptop, paper]
+  clouds_classic_compact:
+    paper: clouds
+    model: classifier
+    augment: clouds_compact_images
+    label: Classic, with the compact generator
+    tables: [classifier]
+    seeds: {laptop: 3}
+    train: {task: {classic: true}}

@@ -19,7 +19,11 @@ _STYLE: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None, "pr
 app = typer.Typer(help="Find things in images of the Sun, the sky and the sea.", add_completion=False, **_STYLE)
 detect = typer.Typer(help="Turn instrument files into a catalogue in physical units.", **_STYLE)
 draw = typer.Typer(help="Make pictures to label from files that Labelme cannot open.", **_STYLE)
+generate = typer.Typer(help="Make synthetic images with a trained generator.", **_STYLE)
+classify = typer.Typer(help="Sort images into classes with a trained classifier.", **_STYLE)
 app.add_typer(detect, name="detect")
+app.add_typer(generate, name="generate")
+app.add_typer(classify, name="classify")
 app.add_typer(draw, name="draw")
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier result to replace.")]
@@ -154,6 +158,52 @@ def fronts(
         _summarise(detect_fronts(inputs, out, detector, site, stations, place, pictures), "fronts", out)
 
 
+Trained = Annotated[Path, typer.Option(metavar="DIR", help="A model folder from the pipeline.")]
+
+
+@generate.command("clouds")
+def generate_clouds(
+    model: Trained,
+    count: Annotated[int, typer.Option(metavar="N", help="How many in all, shared evenly by the classes.")],
+    out: Out,
+    classes: Annotated[
+        list[str] | None, typer.Option("--class", metavar="NAME", help="Only this; repeat for more.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same images.")] = 0,
+    images: Annotated[
+        list[str] | None, typer.Option(metavar="INPUT", help="Class folders of seed images, for a U-Net.")
+    ] = None,
+) -> None:
+    """Weather images in class folders, marked as synthetic, with a contact sheet."""
+    from skysea.clouds.generate import generate_clouds
+
+    with _plain_errors():
+        counts = generate_clouds(model, count, out, classes or (), seed, images or ())
+    typer.echo(f"{count} synthetic images of {', '.join(counts)}, written to {out}")
+
+
+@classify.command("clouds")
+def classify_clouds(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="JPEG, PNG, TIFF, BMP or WebP files, or folders.")
+    ],
+    model: Trained,
+    out: Out,
+) -> None:
+    """The class of each weather image, and every class's probability."""
+    from skysea.clouds.classify import classify_clouds
+
+    with _plain_errors():
+        rows = classify_clouds(inputs, out, model)
+    _list_faults(rows, "classes.csv")
+    counts = Counter(row["class"] for row in rows if row["status"] == "ok")
+    typer.echo(f"{counts.total()} of {len(rows)} images classed, written to {out}")
+    for name, count in counts.most_common():
+        typer.echo(f"  {count} {name}")
+    if counts.total() < len(rows):
+        raise typer.Exit(1)
+
+
 @app.command()
 def calibrate(
     stars: Annotated[Path, typer.Argument(help="Lines of name, azimuth, elevation, column and row.")],
@@ -224,12 +274,7 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
-    for status in ("skipped", "failed"):
-        frames = [frame for frame in catalogue.frames if frame["status"] == status]
-        for frame in frames[:_MOST_LISTED]:
-            typer.echo(f"{status}: {frame['source']}: {frame['message']}", err=True)
-        if len(frames) > _MOST_LISTED:
-            typer.echo(f"{status}: {len(frames) - _MOST_LISTED} more, listed in frames.csv", err=True)
+    _list_faults(catalogue.frames, "frames.csv")
     done = sum(frame["status"] == "ok" for frame in catalogue.frames)
     typer.echo(f"{catalogue.count} {noun} from {done} of {len(catalogue.frames)} frames, written to {out}")
     messages = (frame["message"] for frame in catalogue.frames if frame["status"] == "ok")
@@ -237,3 +282,12 @@ def _summarise(catalogue: "Catalogue", noun: str, out: Path) -> None:
         typer.echo(f"  in {count} of the frames: {note}")
     if catalogue.failed:
         raise typer.Exit(1)
+
+
+def _list_faults(rows: list[dict[str, Any]], file: str) -> None:
+    for status in ("skipped", "failed"):
+        frames = [frame for frame in rows if frame["status"] == status]
+        for frame in frames[:_MOST_LISTED]:
+            typer.echo(f"{status}: {frame['source']}: {frame['message']}", err=True)
+        if len(frames) > _MOST_LISTED:
+            typer.echo(f"{status}: {len(frames) - _MOST_LISTED} more, listed in {file}", err=True)

@@ -41,6 +41,11 @@ def read_csv(path: Path) -> list[dict[str, str]]:
     return [dict(zip(map(str.lower, header), row + [""] * len(header), strict=False)) for row in body]
 
 
+def as_cell(text: str) -> str:
+    """A leading space keeps a spreadsheet from reading a label such as "+ attention" as a formula."""
+    return f" {text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     with csv_writer(path, columns) as writer:
         writer.writerows(rows)

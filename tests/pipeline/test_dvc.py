@@ -53,7 +53,7 @@ def mlflow_runs(folder, query=""):
 def keep_a_few_runs(params):
     params.update(profile="smoke", runs={name: params["runs"][name] for name in KEPT_RUNS})
     params["papers"] = {"filaments": params["papers"]["filaments"]}
-    params["augmentations"] = {}
+    params.update(augmentations={}, syntheses={})
 
 
 @pytest.fixture(scope="module")

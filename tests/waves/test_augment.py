@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from skysea.pipeline.training import Trainer
-from skysea.vision.adversarial import PatchDiscriminator, least_squares_game
+from skysea.vision.adversarial import LEAST_SQUARES, PatchDiscriminator, game
 from skysea.vision.boxed import read_stack, write_corners
 from skysea.vision.detection import flipped_and_shifted
 from skysea.vision.images import write_picture
@@ -76,7 +76,7 @@ def test_one_backward_pass_gives_each_side_its_own_gradient():
         torch.randn(1, 1, 32, 32),
         torch.randn(1, 1, 32, 32, requires_grad=True),
     )
-    least_squares_game(judge, real, fake).backward()
+    game(judge, real, fake, LEAST_SQUARES).backward()
     judging = ((judge(real) - 1).square().mean() + judge(fake).square().mean()) / 2
     torch.testing.assert_close(judge[0].weight.grad, torch.autograd.grad(judging, judge[0].weight)[0])
     torch.testing.assert_close(fake.grad, torch.autograd.grad((judge(fake) - 1).square().mean(), fake)[0])

@@ -9,10 +9,10 @@ train:
   learning_rate: 6.0e-3
   weight_decay: 0.05
   batch_size: 12
-  epochs: 8
+  epochs: 10
   steps_per_epoch: 2000
   warm_up_steps: 50
-  cool_down_steps: 12000
+  cool_down_steps: 16000
   device: auto
   precision: 32-true
   task:
@@ -25,8 +25,8 @@ train:
 
 scale:
   smoke:
-    train: {batch_size: 1/6, epochs: 1/8, steps_per_epoch: 3/2000, cool_down_steps: 1/4000, task: {validation_images: 1/150}}
+    train: {batch_size: 1/6, epochs: 1/10, steps_per_epoch: 3/2000, cool_down_steps: 1/4000, task: {validation_images: 1/150}}
   quick:
-    train: {batch_size: 2/3, epochs: 1/8, steps_per_epoch: 1/5, cool_down_steps: 1/40}
+    train: {batch_size: 2/3, epochs: 1/10, steps_per_epoch: 1/5, cool_down_steps: 1/40}
   paper:
     train: {task: {crop_px: 2}}

@@ -7,7 +7,3 @@ network:
   _target_: skysea.vision.rcnn.MaskRCNN
   attention: none
   nms_iou: 0.3
-
-train:
-  task:
-    learns: instances

@@ -42,8 +42,8 @@ class Catalogue:
 class OutputFolder:
     """Lists each file in a ledger before writing it, so a rerun replaces its own files and no others."""
 
-    def __init__(self, path: Path, sources: Sequence[str]) -> None:
-        self.path, self._ledger = path, path / MARKER
+    def __init__(self, path: Path, sources: Sequence[str], marker: str = MARKER) -> None:
+        self.path, self._ledger = path, path / marker
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file; give --out a folder")
         if not self._ledger.exists() and files_under(path):

@@ -15,6 +15,7 @@ from skysea.catalogue import geojson
 from skysea.catalogue.output import OBJECT_COLUMNS, Catalogue, OutputFolder, Row
 from skysea.catalogue.times import iso
 from skysea.errors import InputError
+from skysea.files import as_cell
 from skysea.fronts.detector import FrontDetector, Scan
 from skysea.fronts.front import Front
 from skysea.fronts.pictures import LEADS_MIN, overlay
@@ -145,7 +146,7 @@ def _geometry(line_km: np.ndarray, site: Site | None) -> Row | None:
 
 def _frame_row(source: str, scan: Scan) -> Row:
     row: Row = {"source": source, "time": iso(scan.time), "status": "ok", "message": "; ".join(scan.notes)}
-    row |= {"usable_fraction": round(scan.usable_fraction, 3), "station": scan.station.lstrip("=+-@\t\r")}
+    row |= {"usable_fraction": round(scan.usable_fraction, 3), "station": as_cell(scan.station)}
     row |= dict(zip(("site_lat", "site_lon"), scan.site or (), strict=False))
     return row | {"elevation_deg": scan.elevation_deg and round(scan.elevation_deg, 2)}
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 
 from skysea.vision.spine import bridged, spine_pixels
 
 MATCHING_IOU = 0.3
-_SHORTEST_PX, _SHORTEST_BRANCH_PX, _FULL_LENGTH_PX = 8, 20, 30
+_SHORTEST_PX, _SHORTEST_BRANCH_PX, _FULL_LENGTH_PX = 8, 20, 18
+_GAP_PX, _FADED_SHARE = 8, 0.5
 _ACROSS_PX = np.linspace(-4, 4, 17)
 
 
@@ -32,7 +34,7 @@ class Found:
 def from_strength(strength: np.ndarray, least: float, threshold: float) -> Found:
     """Each connected stretch of a map of values from 0 to 1. Its score grows with its strength and its length."""
     mask = strength > least
-    count, regions, extents, _ = cv2.connectedComponentsWithStats(bridged(mask))
+    count, regions, extents, _ = cv2.connectedComponentsWithStats(bridged(mask, _GAP_PX))
     boxes, pixels = [], []
     for number, (left, top, width, height) in enumerate(extents[1:count, :4].tolist(), 1):
         part = np.s_[top : top + height, left : left + width]
@@ -68,8 +70,8 @@ def line_in_box(strength: np.ndarray, box: np.ndarray) -> list[np.ndarray]:
 
 def _branches(xy: np.ndarray, strength: np.ndarray) -> list[np.ndarray]:
     """The longest path through the pixels, then the same for each long piece that it leaves out."""
-    spine = spine_pixels(xy)
-    lines, rest = [_centred(spine, strength)], np.zeros(strength.shape, np.uint8)
+    spine = spine_pixels(xy, _GAP_PX)
+    lines, rest = [_trimmed(_centred(spine, strength), strength)], np.zeros(strength.shape, np.uint8)
     rest[xy[:, 1], xy[:, 0]] = 1
     width = len(xy) / np.linalg.norm(np.diff(spine, axis=0), axis=1).sum()
     cv2.polylines(rest, [np.rint(spine).astype(np.int32)], False, 0, round(min(width, 12)) + 6)
@@ -78,6 +80,15 @@ def _branches(xy: np.ndarray, strength: np.ndarray) -> list[np.ndarray]:
         if np.hypot(*extents[number, 2:4]) >= _SHORTEST_BRANCH_PX + 6:
             lines += _branches(np.argwhere((regions == number) & (rest > 0))[:, ::-1], strength)
     return lines
+
+
+def _trimmed(line: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    """Without the ends where the ridge has faded, or the round caps that labels have."""
+    path = shapely.LineString(line)
+    points = shapely.get_coordinates(shapely.line_interpolate_point(path, np.arange(path.length)))
+    along = cv2.remap(strength, (points[None] - 0.5).astype(np.float32), None, cv2.INTER_LINEAR)[0]
+    first, last = np.flatnonzero(along >= _FADED_SHARE * along.max())[[0, -1]]
+    return points[first + 1 : last] if last - first > _SHORTEST_PX else line
 
 
 def _centred(line: np.ndarray, strength: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from skysea.vision.corners import keep_best
 from skysea.vision.detection import candidates_in
 from skysea.vision.unet import Levels, UNet
 
-_LEAST_PROBABILITY = 0.4
+_LEAST_PROBABILITY = 0.3
 _CONTRAST_PX, _CONTRAST_GREYS = 3.0, 12
 _ALONG_BEAM_PX = (-27, -20, -13, -6, 6, 13, 20, 27)
 

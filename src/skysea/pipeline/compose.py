@@ -35,7 +35,7 @@ def compose_run(conf: Path, params: Params, name: str, variant: Variant | None =
     for key, profiles in (("profiles", run.profiles), ("seeds", run.seeds), ("sweep", run.sweep and run.sweep.values)):
         for profile in profiles if isinstance(profiles, list | dict) else []:
             _require(conf / "profile", profile, f"runs.{name}.{key}")
-    own_paper = [key for key, entry in params.augmentations.items() if entry.paper == run.paper]
+    own_paper = [key for key, entry in params.additions.items() if entry.paper == run.paper]
     if run.augment not in [NO_AUGMENTATION, *own_paper]:
         known = suggestion(run.augment, [NO_AUGMENTATION, *own_paper])
         raise InputError(f"runs.{name}.augment is {run.augment!r}; {known}")
@@ -61,11 +61,11 @@ def compose_run(conf: Path, params: Params, name: str, variant: Variant | None =
 
 
 def compose_augmentation(conf: Path, params: Params, name: str) -> Node:
-    entry = params.augmentations[name]
-    if name == NO_AUGMENTATION or name in params.runs:
-        raise InputError(f"augmentations.{name} needs a name of its own")
-    _paper(conf, params, entry.paper, f"augmentations.{name}")
-    _require(conf / "augment" / entry.paper, entry.method, f"augmentations.{name}.method")
+    entry, where = params.additions[name], f"{'syntheses' if name in params.syntheses else 'augmentations'}.{name}"
+    if name == NO_AUGMENTATION or name in params.runs or name in params.syntheses.keys() & params.augmentations.keys():
+        raise InputError(f"{where} needs a name of its own")
+    _paper(conf, params, entry.paper, where)
+    _require(conf / "augment" / entry.paper, entry.method, f"{where}.method")
     config = _in_profile(conf, params.profile, f"+augment={entry.paper}/{entry.method}")
     if extra := config.keys() ^ {"profile", "augment"}:
         raise InputError(f"conf/augment/{entry.paper}/{entry.method}.yaml must hold only augment and scale: {extra}")

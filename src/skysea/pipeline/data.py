@@ -1,4 +1,4 @@
-"""The `ingest`, `preprocess` and `augment` stages."""
+"""The `ingest`, `preprocess`, `augment` and `synthesize` stages."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,8 @@ from skysea.errors import InputError
 from skysea.files import digest, folder_digest, read_json, write_json
 from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import arguments, build
-from skysea.vision.samples import SPLITS, Sample, read_index, write_index
+from skysea.vision.model_folder import model_folder, read_description
+from skysea.vision.samples import SPLITS, Sample, folds, read_index, write_index
 
 
 def ingest(plan: dict[str, Any], out: Path) -> None:
@@ -19,7 +20,9 @@ def ingest(plan: dict[str, Any], out: Path) -> None:
 def preprocess(plan: dict[str, Any], raw: Path, out: Path, unaugmented: Path) -> None:
     """`unaugmented` is what the runs with `augment: none` depend on."""
     settings = {"preprocess": arguments(plan["preprocess"])}
-    _finish(out, build(plan["preprocess"], raw, out), read_json(raw / "dataset.json") | settings)
+    samples, found = build(plan["preprocess"], raw, out), out / "dataset.json"
+    # The data may settle some of a network's arguments, such as its classes.
+    _finish(out, samples, read_json(raw / "dataset.json") | settings | (read_json(found) if found.exists() else {}))
     write_json(unaugmented / "summary.json", {"settings": None, "scores": {}})
 
 
@@ -30,6 +33,17 @@ def augment(plan: dict[str, Any], prepared: Path, out: Path) -> None:
     groups = len({sample.group for sample in read_index(prepared, "train")})
     write_json(out / "summary.json", {"settings": plan["augment"], "scores": scores or {}, "groups": groups})
     checkpoint.unlink(missing_ok=True)
+
+
+def synthesize(plan: dict[str, Any], prepared: Path, models: Path, out: Path) -> None:
+    """Added samples from a trained run. Each fold's come from its own model, which saw none of its test images."""
+    model = model_folder(models)
+    for fold in folds(prepared):
+        build(plan["augment"], prepared / fold, model / fold, out / fold)
+    made_by = read_description(model).provenance
+    settings = plan["augment"] | {"run": made_by["run"], "training_key": made_by["training_key"]}
+    fault = {"fault": f"had images from a generator that {made_by['fault']}"} if "fault" in made_by else {}
+    write_json(out / "summary.json", {"settings": settings, "scores": {}} | fault)
 
 
 def _finish(out: Path, samples: list[Sample], dataset: dict[str, Any]) -> None:

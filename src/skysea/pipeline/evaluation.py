@@ -14,7 +14,7 @@ import numpy as np
 from skysea.files import digest, read_json, write_json
 from skysea.pipeline.targets import build
 from skysea.vision.images import write_picture
-from skysea.vision.samples import SPLITS, Sample, read_index
+from skysea.vision.samples import SPLITS, Sample, folds, read_index
 
 _GALLERY_ROWS = 2
 
@@ -29,6 +29,8 @@ class Model(Protocol):
 
 
 class Evaluator(Protocol):
+    """One may also have `whole(model, folder)`, for scores that do not add up, each as (value, standard error)."""
+
     legend: str
     gallery_columns: int
 
@@ -54,10 +56,26 @@ def evaluate(plan: dict[str, Any], data: Path, models: Path, out: Path) -> None:
         record["settings"] |= {"load": row["load"], "evaluate": row["evaluate"]}
         key = digest([record["training_key"], row["load"], row["evaluate"], plan["code"]])
         if key not in scored:
-            scored[key] = _score(build(row["load"], folder), build(row["evaluate"]), data)
+            scored[key] = _score_folds(row, folder, data)
         write_picture(out / f"{name}-seed{seed}.jpg", scored[key][1])
         records[name].append(record | {"run": name, "key": key} | scored[key][0])
     write_json(out / "records.json", records)
+
+
+def _score_folds(row: dict[str, Any], folder: Path, data: Path) -> tuple[dict[str, Any], np.ndarray]:
+    """Folds test on groups of their own, so their counts are pooled. Scores of a whole set are averaged."""
+    evaluator, parts, wholes = build(row["evaluate"]), [], []
+    for fold in folds(data):
+        model = build(row["load"], folder / fold)
+        parts.append(_score(model, evaluator, data / fold))
+        wholes.append(evaluator.whole(model, data / fold) if hasattr(evaluator, "whole") else {})
+    record, gallery = parts[0]
+    record["counts"] = {group: counts for part, _ in parts for group, counts in part["counts"].items()}
+    for name in wholes[0]:
+        values, errors = np.array([whole[name] for whole in wholes]).T
+        pair = values.mean(), np.linalg.norm(errors) / len(errors)
+        record.setdefault("scores", {})[name] = [None if np.isnan(x) else float(x) for x in pair]
+    return record, gallery
 
 
 def _score(model: Model, evaluator: Evaluator, data: Path) -> tuple[dict[str, Any], np.ndarray]:

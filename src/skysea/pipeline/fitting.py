@@ -1,7 +1,9 @@
 """The `train` stage: a model folder and a record for each seed of a run."""
 
 import shutil
+import statistics
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from skysea.pipeline.provenance import environment
 from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import TARGET, arguments, build, with_setting
 from skysea.vision.model_folder import ModelDescription, save_model
-from skysea.vision.samples import DataFolders
+from skysea.vision.samples import DataFolders, folds
 
 Record = dict[str, Any]
 
@@ -33,9 +35,9 @@ def train(plan: dict[str, Any], data: DataFolders, out: Path, on_epoch: Callable
         best = max(records, key=lambda folder: sum(record["validation_score"] for record in records[folder]))
         shutil.copytree(best, out, dirs_exist_ok=True)
     # Only now: a finished seed's checkpoint spares it if a later seed is interrupted.
-    for seeds in records.values():
-        for record in seeds:
-            _checkpoint(record).unlink(missing_ok=True)
+    for record in (record for seeds in records.values() for record in seeds):
+        for checkpoint in state_folder("checkpoints").glob(f"{record['training_key']}*"):
+            checkpoint.unlink()
 
 
 def _train_seed(
@@ -47,46 +49,63 @@ def _train_seed(
     out: Path,
     on_epoch: Callable[[Record], None],
 ) -> Record:
-    settings = {"preprocess": dataset["preprocess"], "augment": read_json(data.augmented / "summary.json")["settings"]}
-    settings |= {"network": plan["network"], "train": plan["train"]}
+    """A model for each fold. The record has the first fold's curve, and their mean score."""
+    added = read_json(data.augmented / "summary.json")
+    settings = {"preprocess": dataset["preprocess"], "augment": added["settings"]}
+    settings |= {"network": plan["network"] | dataset.get("network", {}), "train": plan["train"]}
     identity = {key: plan[key] for key in ("paper", "run", "profile")}
     key = digest([identity, settings, plan["code"], inputs, seed])
     record: Record = identity | {"seed": seed, "training_key": key, "source": dataset["source"], "settings": settings}
     record |= {"environment": environment(), "curve": []}
     if "swept" in plan:
         record["swept"] = f"{plan['sweep']['setting'].rpartition('.')[2]} {plan['swept']}"
-    print(", ".join(filter(None, [plan["run"], record.get("swept"), f"seed {seed}"])), flush=True)
-    if plan["train"]:
-        tuned, weights = {}, _fit_network(record, data, on_epoch)
-    else:
-        tuned, record["validation_score"] = build(plan["network"]).tune(data.prepared)
-        weights = {}
+    fits = {}
+    for fold in folds(data.prepared):
+        print(", ".join(filter(None, [plan["run"], record.get("swept"), f"seed {seed}", fold.name])), flush=True)
+        own = DataFolders(data.prepared / fold, data.augmented / fold)
+        fits[fold] = _fit_network(record, own, fold.name, on_epoch) if plan["train"] else _tune(record, own)
 
-    description = ModelDescription(
-        subject=plan["paper"],
-        architecture=plan["network"][TARGET].rpartition(".")[2],
-        arguments=arguments(plan["network"]) | tuned,
-        preprocess=dataset["preprocess"],
-        provenance={key: record[key] for key in (*identity, "seed", "training_key", "source", "validation_score")},
-    )
-    save_model(out / f"seed{seed}", description, weights)
+    record["validation_score"] = statistics.fmean(fit.score for fit in fits.values())
+    if fault := next(filter(None, [added.get("fault"), *(fit.fault for fit in fits.values())]), None):
+        record["fault"] = fault
+        print(f"{plan['run']} is no result: it {fault}")
+    kept = (*identity, "seed", "training_key", "source", "validation_score", "fault")
+    for fold, fit in fits.items():
+        description = ModelDescription(
+            subject=plan["paper"],
+            architecture=plan["network"][TARGET].rpartition(".")[2],
+            arguments=arguments(settings["network"]) | fit.tuned,
+            preprocess=dataset["preprocess"],
+            provenance={key: record[key] for key in kept if key in record},
+        )
+        save_model(out / f"seed{seed}" / fold, description, fit.weights)
     write_json(out / f"seed{seed}" / "training.json", record)
     return record
 
 
-def _checkpoint(record: Record) -> Path:
-    return state_folder("checkpoints") / f"{record['training_key']}.pt"
+@dataclass(frozen=True)
+class _Fit:
+    score: float
+    tuned: dict[str, Any]
+    weights: dict[str, Any]
+    fault: str = ""
 
 
-def _fit_network(record: Record, data: DataFolders, on_epoch: Callable[[Record], None]) -> dict[str, Any]:
+def _tune(record: Record, data: DataFolders) -> _Fit:
+    tuned, score = build(record["settings"]["network"]).tune(data.prepared)
+    return _Fit(score, tuned, {})
+
+
+def _fit_network(record: Record, data: DataFolders, fold: str, on_epoch: Callable[[Record], None]) -> _Fit:
     settings = record["settings"]
     progress = build(settings["train"]).fit(
         lambda: build(settings["network"]),
         data,
         record["seed"],
-        _checkpoint(record),
-        lambda curve: on_epoch(record | {"curve": curve}),
+        state_folder("checkpoints") / f"{record['training_key']}{fold}.pt",
+        lambda curve: None if fold else on_epoch(record | {"curve": curve}),
     )
-    record |= {"curve": progress.curve, "validation_score": progress.score, "training_seconds": progress.seconds}
+    record["curve"] = record["curve"] or progress.curve
+    record["training_seconds"] = record.get("training_seconds", 0) + progress.seconds
     record["environment"]["device"] = progress.device
-    return {name: value.numpy() for name, value in progress.weights.items()}
+    return _Fit(progress.score, {}, {name: value.numpy() for name, value in progress.weights.items()}, progress.fault)

@@ -50,7 +50,18 @@ def estimates(records: list[dict[str, Any]], scores: Scores) -> dict[str, Estima
         by_seed.append(scores({name: weights @ [counts[g][name] for g in groups] for name in counts[groups[0]]}))
     random = records[0]["settings"]["train"] is not None
     stacked = {metric: np.stack([seed[metric] for seed in by_seed]) for metric in by_seed[0]}
+    for metric in records[0].get("scores", {}):
+        pairs = np.array([record["scores"][metric] for record in records], float)
+        scatter = np.random.default_rng(list(records[0]["run"].encode())).standard_normal(DRAWS)
+        stacked[metric] = np.column_stack([pairs[:, 0], pairs[:, :1] + pairs[:, 1:] * scatter])
+    if fault_of(records):  # The seeds that went well would flatter the method.
+        stacked = {metric: np.full_like(values, np.nan) for metric, values in stacked.items()}
     return {metric: Estimate(v[:, 0], v[:, 1:].mean(axis=0), len(groups), random) for metric, v in stacked.items()}
+
+
+def fault_of(records: list[dict[str, Any]]) -> str:
+    """Why a run is no result, such as "collapsed: ...", if it is not."""
+    return next((record["fault"] for record in records if "fault" in record), "")
 
 
 def from_error(value: float, error: float, groups: int, name: str) -> Estimate:

@@ -15,6 +15,7 @@ _STAGE_CODE = {
     "ingest": ["skysea.pipeline.data"],
     "preprocess": ["skysea.pipeline.data"],
     "augment": ["skysea.pipeline.data"],
+    "synthesize": ["skysea.pipeline.data"],
     "train": ["skysea.pipeline.fitting"],
     "evaluate": ["skysea.pipeline.evaluation"],
     "report": ["skysea.pipeline.report"],
@@ -34,9 +35,16 @@ def make_plans(params: Params, conf: Path) -> dict[str, dict[str, Any]]:
         _check_run(name, config, params)
         plans |= _run_plans(conf, name, config, params)
     active = {name: run for name, run in params.runs.items() if plans[f"train/{name}"]}
-    for name in params.augmentations:
+    for name in params.additions:
         _check_once(node := compose_augmentation(conf, params, name), f"{name}: augment")
-        plans[f"augment/{name}"] = {"augment": node} if any(run.augment == name for run in active.values()) else {}
+        plan = {"augment": node} if any(run.augment == name for run in active.values()) else {}
+        plans[f"{'synthesize' if name in params.syntheses else 'augment'}/{name}"] = plan
+    for name, entry in params.syntheses.items():
+        usable = active if plans[f"synthesize/{name}"] else params.runs
+        if entry.run not in (own := [key for key, run in usable.items() if run.paper == entry.paper]):
+            raise InputError(
+                f"syntheses.{name}.run is {entry.run!r}, which this profile lacks; {suggestion(entry.run, own)}"
+            )
     for paper in params.papers:
         runs = [name for name, run in active.items() if run.paper == paper]
         if not runs:
@@ -103,7 +111,7 @@ def _paper_plans(paper: str, config: Config, runs: list[str], params: Params) ->
             "report": config.report.model_dump(),
             "rows": [row for name in runs for row in _rows(name, params)],
             "augmentations": {
-                name: {"label": entry.label or name} for name, entry in params.augmentations.items() if name in used
+                name: {"label": entry.label or name} for name, entry in params.additions.items() if name in used
             },
         },
     }
@@ -117,7 +125,7 @@ def _check_run(name: str, config: Config, params: Params) -> None:
     for table in [*run.tables, *(table for variant in run.variants.values() for table in variant.tables)]:
         if table not in report.tables:
             raise InputError(f"runs.{name}.tables: there is no table {table!r}; {suggestion(table, report.tables)}")
-    used = [report.headline, *(claim.metric for claim in report.claims)]
+    used = [*report.headlines, *(claim.metric for claim in report.claims)]
     used += [metric for table in report.tables.values() for metric in table.metrics]
     used += [metric for values in report.published.values() for metric in values]
     for metric in used:

@@ -70,7 +70,7 @@ def plot_curves(results: Results, path: Path) -> None:
     trained = {
         run: records for run, records in results.records.items() if run in results.stages and records[0]["curve"]
     }
-    headline = results.settings.metrics[results.settings.headline]
+    headline = results.settings.metrics[results.settings.headlines[0]]
     for axes, key, title in zip(
         panels, ("loss", "validation"), ("Training loss", f"Validation {headline}"), strict=True
     ):

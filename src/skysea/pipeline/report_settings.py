@@ -12,6 +12,8 @@ class TableSettings(_Strict):
     metrics: list[str]
     by_group: bool = False
     """A row for each run in each test group."""
+    by_class: str | None = None
+    """Further columns for the scores that are named `<this>:<class>`."""
     costs: bool = False
     """Further columns for memory and time."""
     sweeps: bool = False
@@ -40,7 +42,12 @@ class ReportSettings(_Strict):
     metrics: dict[str, str]
     """Each metric's heading."""
     lower_is_better: list[str] = []
-    headline: str
+    headline: str | list[str]
+    """Of several, each run has the first that it is scored in."""
     tables: dict[str, TableSettings]
     published: dict[str, dict[str, float]]
     claims: list[Claim]
+
+    @property
+    def headlines(self) -> list[str]:
+        return [self.headline] if isinstance(self.headline, str) else self.headline

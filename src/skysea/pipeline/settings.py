@@ -31,6 +31,12 @@ class AugmentationParams(_Strict):
     augment: Overrides = None
 
 
+class SynthesisParams(AugmentationParams):
+    """An augmentation that draws on a trained run."""
+
+    run: Name
+
+
 class Sweep(_Strict):
     setting: Annotated[str, StringConstraints(pattern=r"^(network|train)\.")]
     values: dict[Name, Annotated[list[int | float], Field(min_length=1)]]
@@ -67,7 +73,13 @@ class Params(_Strict):
     seeds: PositiveInt | None = None
     papers: Annotated[dict[Name, PaperParams], Field(min_length=1)]
     augmentations: dict[Name, AugmentationParams]
+    syntheses: dict[Name, SynthesisParams]
     runs: Annotated[dict[Name, RunParams], Field(min_length=1)]
+
+    @property
+    def additions(self) -> dict[str, AugmentationParams]:
+        """All that a run may name in `augment`."""
+        return {**self.augmentations, **self.syntheses}
 
 
 class Profile(_Strict):

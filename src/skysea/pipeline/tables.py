@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from skysea.pipeline.intervals import Estimate, estimates, from_error, interval, judge
+from skysea.files import as_cell
+from skysea.pipeline.intervals import Estimate, estimates, fault_of, from_error, interval, judge
 from skysea.pipeline.report_settings import ReportSettings, TableSettings
 from skysea.pipeline.targets import build
 
@@ -101,9 +102,27 @@ class Results:
         return "\n".join([*(table.markdown() for table in self.tables()), origin])
 
     def headlines(self) -> str:
-        metric = self.settings.headline
-        lines = [f"  {self.estimates[run][metric].value:.3f}  {self.labels[run]}" for run in self.main_rows]
-        return "\n".join([f"{self.settings.title}: {self.settings.metrics[metric]}", *lines, self.caption])
+        lines, left = [], self.main_rows
+        for metric in self.settings.headlines:
+            lines.append(f"{self.settings.title}: {self.settings.metrics[metric]}")
+            for run in (run for run in left if metric in self.estimates[run]):
+                lines.append(
+                    f"  {self._fault(run) or format(self.estimates[run][metric].value, '.3f')}  {self.labels[run]}"
+                )
+            left = [run for run in left if metric not in self.estimates[run]]
+        return "\n".join([*lines, self.caption])
+
+    def _fault(self, run: str) -> str:
+        """In a word."""
+        found = re.search("collapsed|diverged", fault_of(self.records.get(run, [])))
+        return found[0] if found else ""
+
+    def _columns(self, runs: list[str], table: TableSettings) -> dict[str, str]:
+        """The headings of the table's metrics that any of the runs is scored in."""
+        scored = dict.fromkeys(name for run in runs for name in self.estimates[run])
+        columns = {metric: self.settings.metrics[metric] for metric in table.metrics if metric in scored}
+        prefix = f"{table.by_class}:"
+        return columns | {name: f"Class {name.removeprefix(prefix)}" for name in scored if name.startswith(prefix)}
 
     def _scores_table(self, name: str) -> Table:
         table = self.settings.tables[name]
@@ -122,6 +141,8 @@ class Results:
         else:
             rows = [self._run_row(run, runs, table) for run in runs]
             method = "Means over seeds, with 95% bootstrap intervals over test groups; ms is one frame on one core."
+            faults = {self.labels[run]: fault for run in runs if (fault := fault_of(self.records[run]))}
+            method += "".join(f" {label} {fault}." for label, fault in faults.items())
         values = [row | {"measured_on": self.caption} for row, _ in rows]
         return Table(
             name, table.title, f"{self.caption} {method} {table.note}".strip(), values, [row[1] for row in rows]
@@ -135,7 +156,7 @@ class Results:
         caption, values, cells = self._caption(about["measured_on"]), [], []
         for run, seeds in (counts | {peer: [stored] for peer, stored in about.get("peers", {}).items()}).items():
             label, scores = self.labels.get(run, run), [build(self.settings.scores, seed) for seed in seeds]
-            row: dict[str, Any] = {"run": run, "method": _csv_text(label)}
+            row: dict[str, Any] = {"run": run, "method": as_cell(label)}
             shown = {"Method": label}
             for metric in table.metrics:
                 each = [float(seed[metric]) for seed in scores]
@@ -148,16 +169,21 @@ class Results:
 
     def _row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
         published = {} if self.is_simulated else self.settings.published
-        row: dict[str, Any] = {"run": run, "method": _csv_text(self.labels[run])}
+        row: dict[str, Any] = {"run": run, "method": as_cell(self.labels[run])}
         shown = {"Method": self.labels[run]}
-        for metric in table.metrics:
-            estimate, heading = self.estimates[run][metric], self.settings.metrics[metric]
+        for metric, heading in self._columns(runs or [run], table).items():
+            estimate = self.estimates[run].get(metric) or from_error(math.nan, 0, 0, run)
             low, high = interval(estimate.draws)
             row |= {metric: _number(estimate.value), f"{metric}_low": _number(low), f"{metric}_high": _number(high)}
-            shown[heading] = _with_interval(estimate.value, low, high, ".4f" if 0.95 < low <= 1 else ".3f")
+            form = ".4f" if 0.95 < low <= 1 else ".3f"
+            if ":" in metric:  # Intervals for every class would not fit a page.
+                low = high = math.nan
+            shown[heading] = self._fault(run) or _with_interval(estimate.value, low, high, form)
             if any(metric in published.get(other, {}) for other in runs):
                 row[f"{metric}_published"] = value = published.get(run, {}).get(metric)
                 shown[f"Published {heading}"] = "" if value is None else str(value)
+        if any(map(self._fault, runs)):
+            row["fault"] = fault_of(self.records[run])
         return row, shown
 
     def _run_row(self, run: str, runs: list[str], table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
@@ -179,7 +205,7 @@ class Results:
 
     def _group_row(self, run: str, group: str, table: TableSettings) -> tuple[dict[str, Any], dict[str, str]]:
         by_seed = [build(self.settings.scores, record["counts"][group]) for record in self.records[run]]
-        row: dict[str, Any] = {"group": _csv_text(group), "run": run, "method": _csv_text(self.labels[run])}
+        row: dict[str, Any] = {"group": as_cell(group), "run": run, "method": as_cell(self.labels[run])}
         shown = {"Group": group, "Method": self.labels[run]}
         for metric in table.metrics:
             row[metric] = value = _number(statistics.fmean(scores[metric] for scores in by_seed))
@@ -189,10 +215,12 @@ class Results:
     def _claims_table(self) -> Table:
         values, cells = [], []
         for claim in self.settings.claims:
-            if not {claim.better, claim.than} <= self.estimates.keys():
+            if not all(claim.metric in self.estimates.get(run, {}) for run in (claim.better, claim.than)):
                 continue
             better, than = (self.estimates[run][claim.metric] for run in (claim.better, claim.than))
             result = judge(better, than, claim.metric in self.settings.lower_is_better)
+            if fault := self._fault(claim.better) or self._fault(claim.than):
+                result = replace(result, reason=f"a generator {fault}")
             if not self.document["scores_mean_something"]:
                 result = replace(result, verdict="inconclusive", reason="these scores mean nothing")
             whose, (low, high) = "ours" if claim.ours else "the paper's", result.interval
@@ -216,13 +244,10 @@ def _number(value: float) -> float | None:
 
 
 def _with_interval(value: float, low: float, high: float, form: str) -> str:
-    return "n/a" if math.isnan(value) else f"{value:{form}} ({low:{form}} to {high:{form}})"
+    if math.isnan(value):
+        return "n/a"
+    return f"{value:{form}}" + ("" if math.isnan(low) else f" ({low:{form}} to {high:{form}})")
 
 
 def _markdown_text(text: str) -> str:
     return re.sub(r"([\\|<>*\[\]`])", r"\\\1", " ".join(text.split()))
-
-
-def _csv_text(text: str) -> str:
-    """A leading space keeps a spreadsheet from reading a label such as "+ attention" as a formula."""
-    return f" {text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -66,7 +66,11 @@ class Tracker:
         for name, records in results.records.items():
             for record in records:
                 if not self._runs(f"tags.key = '{record['key']}'"):
-                    scores = {f"test_{m}": e.by_seed[record["seed"]] for m, e in results.estimates[name].items()}
+                    scores = {
+                        f"test_{m}": e.by_seed[record["seed"]]
+                        for m, e in results.estimates[name].items()
+                        if ":" not in m
+                    }
                     scores |= results.further_scores(record)
                     self._log_scored(record, scores, folder and gallery_file(folder, name, record["seed"]))
 
@@ -91,6 +95,8 @@ class Tracker:
         self.client.log_batch(run, [Metric(k, float(v), now, 0) for k, v in scores.items() if not math.isnan(v)])
         if gallery and gallery.exists():
             self.client.log_artifact(run, str(gallery))
+        if "fault" in record:
+            self.client.set_tag(run, "fault", record["fault"])
         self._close(run, record["key"])
 
     def _create(self, record: Record) -> str:

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
@@ -23,6 +23,11 @@ Curve = list[dict[str, float]]
 
 
 class Task(Protocol):
+    """A task may also have `diagnose(network, data)`, which names any fault of a finished training.
+
+    Its trainings then end with a fault where others stop the pipeline: that a GAN diverges is a finding.
+    """
+
     def start(self, network: nn.Module, data: DataFolders) -> None:
         """Set a new network's first weights."""
 
@@ -46,6 +51,7 @@ class Progress:
     halvings: int = 0
     seconds: float = 0.0
     device: str = "cpu"
+    fault: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,7 +123,9 @@ class Trainer:
                 optimiser.step()
                 total += loss.item()
                 if not math.isfinite(total):
-                    raise InputError(f"training diverged at step {step}; lower train.learning_rate")
+                    if not hasattr(self.task, "diagnose"):
+                        raise InputError(f"training diverged at step {step}; lower train.learning_rate")
+                    return replace(progress, score=0.0, weights=_weights(network), fault=f"diverged at step {step}")
 
             score = self.task.validate(module.eval(), data)
             loss_mean = total / self.steps_per_epoch
@@ -128,6 +136,8 @@ class Trainer:
             _save_whole(checkpoint, state)
             print(f"{title}: loss {loss_mean:.4f}, validation {score:.4f}", flush=True)
             on_epoch(progress.curve)
+        if hasattr(self.task, "diagnose"):
+            progress.fault = self.task.diagnose(network.eval(), data)
         return progress
 
     def _optimiser(self, network: nn.Module) -> torch.optim.Optimizer:
@@ -148,11 +158,15 @@ class Trainer:
         # While the score is still zero the network has yet to start, and is not on a plateau.
         if score > progress.score or score == progress.score == 0:
             progress.score, progress.flat_epochs = score, 0
-            progress.weights = {name: value.cpu().contiguous().clone() for name, value in network.state_dict().items()}
+            progress.weights = _weights(network)
             return
         progress.flat_epochs += 1
         if self.halve_after and progress.flat_epochs % self.halve_after == 0:
             progress.halvings += 1
+
+
+def _weights(network: nn.Module) -> dict[str, torch.Tensor]:
+    return {name: value.cpu().contiguous().clone() for name, value in network.state_dict().items()}
 
 
 def _save_whole(path: Path, state: dict[str, Any]) -> None:

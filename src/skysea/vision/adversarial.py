@@ -1,12 +1,14 @@
-"""What adversarial networks share: a patch discriminator, least-squares losses, and their training task."""
+"""What adversarial networks share: a patch discriminator, the losses, and their training task."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import nn
+from torch.nn.functional import softplus
 
 from skysea.vision.samples import DataFolders
 
@@ -21,12 +23,29 @@ class PatchDiscriminator(nn.Sequential):
         super().__init__(*layers, nn.Conv2d(8 * width, 1, 4, 1, 1))
 
 
-def least_squares_game(discriminator: nn.Module, real: torch.Tensor, fake: torch.Tensor) -> torch.Tensor:
-    """Both sides' losses (Mao et al. 2017). Each reaches only its own side's weights, so one step trains both."""
-    with _frozen(discriminator):
-        fooling = (discriminator(fake) - 1).square().mean()
-    on_real, on_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
-    return fooling + ((on_real - 1).square().mean() + on_fake.square().mean()) / 2
+@dataclass(frozen=True)
+class Rules:
+    """Losses from a discriminator's verdicts: the generator's, and its own on real and on generated images."""
+
+    fooling: Callable[[torch.Tensor], torch.Tensor]
+    on_real: Callable[[torch.Tensor], torch.Tensor]
+    on_fake: Callable[[torch.Tensor], torch.Tensor]
+
+
+# Mao et al. 2017; Goodfellow et al. 2014, in the form that does not saturate; Arjovsky et al. 2017; Lim and Ye 2017.
+LEAST_SQUARES = Rules(lambda x: (x - 1) ** 2, lambda x: (x - 1) ** 2 / 2, lambda x: x**2 / 2)
+CROSS_ENTROPY = Rules(lambda x: softplus(-x), lambda x: softplus(-x), softplus)
+WASSERSTEIN = Rules(torch.neg, torch.neg, torch.positive)
+HINGE = Rules(torch.neg, lambda x: (1 - x).relu(), lambda x: (1 + x).relu())
+
+
+def game(judge: nn.Module, real: torch.Tensor, fake: torch.Tensor, rules: Rules, *told: torch.Tensor) -> torch.Tensor:
+    """Both sides' losses. Each reaches only its own side's weights, so one step trains both."""
+    loss = rules.on_real(judge(real, *told)).mean() + rules.on_fake(judge(fake.detach(), *told)).mean()
+    if not fake.requires_grad:
+        return loss
+    with _frozen(judge):
+        return loss + rules.fooling(judge(fake, *told)).mean()
 
 
 @contextmanager

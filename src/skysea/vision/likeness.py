@@ -6,8 +6,6 @@ import numpy as np
 
 from skysea.vision.downloads import load_pretrained
 
-_INPUT_PX = 299
-
 
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
     """FID (Heusel et al. 2017). The trace of the root is a sum of singular values, even for few samples."""
@@ -26,10 +24,16 @@ def kernel_distance(first: np.ndarray, second: np.ndarray) -> float:
     return float(within - 2 * kernel(first, second).mean())
 
 
-def likeness(real: np.ndarray, groups: Sequence[str], made: np.ndarray) -> dict[str, tuple[float, float]]:
-    """Each distance between two sets of features, with its error from a jackknife over the real set's groups."""
+def likeness(
+    real: np.ndarray, groups: Sequence[str], made: np.ndarray, paired: bool = False
+) -> dict[str, tuple[float, float]]:
+    """Each distance between two sets of features, with its error from a jackknife over the real set's groups.
+
+    If the sets are `paired`, each made image is left out with its real one.
+    """
     names = np.unique(groups)
-    folds = np.searchsorted(names, groups), np.arange(len(made)) % len(names)
+    places = np.searchsorted(names, groups)
+    folds = places, places if paired else np.arange(len(made)) % len(names)
     distances: dict[str, Callable[..., float]] = {"fid": frechet_distance, "kid": kernel_distance}
     scores = {}
     for name, distance in distances.items():
@@ -39,7 +43,7 @@ def likeness(real: np.ndarray, groups: Sequence[str], made: np.ndarray) -> dict[
     return scores
 
 
-def inception_features(repository: str) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
+def inception_features(repository: str, input_px: int = 299) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
     """A function from 8-bit images, grey or RGB, to 2,048 features of each."""
     import torch
     from torchvision.models import Inception3
@@ -51,13 +55,13 @@ def inception_features(repository: str) -> Callable[[Sequence[np.ndarray]], np.n
 
     @torch.inference_mode()
     def features(images: Sequence[np.ndarray]) -> np.ndarray:
-        rows = []
-        for first in range(0, len(images), 4):
-            batch = torch.from_numpy(np.stack([np.atleast_3d(image) for image in images[first : first + 4]])).to(device)
+        rows, count = [], max(1, 400_000 // input_px**2)
+        for first in range(0, len(images), count):
+            batch = torch.from_numpy(np.stack(list(map(np.atleast_3d, images[first : first + count])))).to(device)
             scaled = (batch.expand(-1, -1, -1, 3).permute(0, 3, 1, 2) / 127.5 - 1).contiguous(
                 memory_format=torch.channels_last
             )
-            rows.append(network(torch.nn.functional.interpolate(scaled, _INPUT_PX, mode="bilinear")).cpu().numpy())
+            rows.append(network(torch.nn.functional.interpolate(scaled, input_px, mode="bilinear")).cpu().numpy())
         return np.vstack(rows).astype(float)
 
     return features

@@ -1,7 +1,7 @@
 """torchvision's RetinaNet, Faster R-CNN and Mask R-CNN, on a ResNet of any size, for one class in grey images."""
 
 from collections import OrderedDict
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
@@ -18,10 +18,14 @@ from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP
 from skysea.vision.corners import around_masks
 from skysea.vision.detection import LEAST_SCORE, BoxNetwork
 from skysea.vision.downloads import load_pretrained
+from skysea.vision.layers import mask_head
 from skysea.vision.resnet import Attention, ResNet
+from skysea.vision.segmentation import mask_loss
 
 Blocks = Annotated[list[PositiveInt], Field(min_length=4, max_length=4)]
 AnchorSizes = Annotated[list[PositiveFloat], Field(min_length=5, max_length=5)]
+Supervision = Literal["usual", "dense"]
+"""Dense is for short trainings from scratch: the finest map also learns the masks, and more anchors are positive."""
 _RATIOS = (0.5, 1.0, 2.0)
 # Their own NMS passes everything, so that every detector's boxes are merged in the same way.
 _NO_NMS = 1.0
@@ -49,8 +53,12 @@ class _AsGiven(GeneralizedRCNNTransform):
 
 
 class _Torchvision(BoxNetwork):
-    def __init__(self, model: Any, label: int) -> None:
+    def __init__(self, model: Any, label: int, supervision: Supervision = "usual") -> None:
         super().__init__()
+        self.guide = None
+        if supervision == "dense":
+            self.guide = mask_head(model.backbone.out_channels)
+            model.rpn.proposal_matcher.high_threshold, model.rpn.fg_bg_sampler.batch_size_per_image = 0.5, 64
         self.model, self.label = model, label
         model.transform = _AsGiven()
 
@@ -59,15 +67,26 @@ class _Torchvision(BoxNetwork):
             load_pretrained(self.model.backbone.resnet, pretrained)
 
     def loss(self, images: torch.Tensor, truths: list[np.ndarray]) -> torch.Tensor:
-        return self._summed_loss(images, [{"boxes": truth[:, :4].astype(np.float32)} for truth in truths])
+        """The truths are each image's boxes, or its stack of masks."""
+        targets = []
+        for truth in truths:
+            arrays = (
+                {"boxes": around_masks(truth), "masks": truth}
+                if truth.ndim == 3
+                else {"boxes": truth[:, :4].astype(np.float32)}
+            )
+            arrays["labels"] = np.full(len(truth), self.label)
+            targets.append({name: torch.from_numpy(array).to(images.device) for name, array in arrays.items()})
+        finest: list[torch.Tensor] = []
+        with self.model.backbone.register_forward_hook(lambda _, given, maps: finest.append(maps["0"])):
+            total = torch.stack(list(self.model(list(images), targets).values())).sum()
+        if self.guide is None:
+            return total
+        covered = torch.stack([target["masks"].any(0) for target in targets])[:, None].float()
+        return total + mask_loss(self.guide(finest[0]), nn.functional.avg_pool2d(covered, 4), 1.0, 10.0)
 
     def candidates(self, images: torch.Tensor) -> list[torch.Tensor]:
         return [torch.cat([found["boxes"], found["scores"][:, None]], 1) for found in self.model(list(images))]
-
-    def _summed_loss(self, images: torch.Tensor, truths: list[dict[str, np.ndarray]]) -> torch.Tensor:
-        labelled = (truth | {"labels": np.full(len(truth["boxes"]), self.label)} for truth in truths)
-        targets = [{key: torch.from_numpy(truth[key]).to(images.device) for key in truth} for truth in labelled]
-        return torch.stack(list(self.model(list(images), targets).values())).sum()
 
 
 class RetinaNet(_Torchvision):
@@ -100,12 +119,13 @@ class FasterRCNN(_Torchvision):
         proposals: PositiveInt,
         sampled_proposals: PositiveInt,
         canonical_px: PositiveInt | None = None,
+        supervision: Supervision = "usual",
     ) -> None:
         """A box of `canonical_px` is pooled at stride 16. By default that size follows the anchors."""
         canonical_px = canonical_px or round(7 * anchors_px[0])
         backbone = _Backbone(ResNet(width, blocks, finest_stride=4), pyramid_width, LastLevelMaxPool())
         parts = _two_stages(pyramid_width, anchors_px, head_width, proposals, sampled_proposals, canonical_px)
-        super().__init__(detection.FasterRCNN(backbone, box_nms_thresh=_NO_NMS, **parts), label=1)
+        super().__init__(detection.FasterRCNN(backbone, box_nms_thresh=_NO_NMS, **parts), 1, supervision)
 
 
 class MaskRCNN(_Torchvision):
@@ -121,6 +141,7 @@ class MaskRCNN(_Torchvision):
         canonical_px: PositiveInt,
         attention: Attention,
         nms_iou: Annotated[float, Field(gt=0, lt=1)],
+        supervision: Supervision,
     ) -> None:
         """It suppresses boxes itself, since a mask for every proposal would cost more than all the rest."""
         parts = _two_stages(pyramid_width, anchors_px, head_width, proposals, sampled_proposals, canonical_px)
@@ -132,13 +153,11 @@ class MaskRCNN(_Torchvision):
             mask_predictor=MaskRCNNPredictor(pyramid_width, pyramid_width, 2),
             **parts,
         )
-        super().__init__(model, label=1)
+        super().__init__(model, 1, supervision)
 
-    def forward(self, images: torch.Tensor, truths: list[np.ndarray] | None = None) -> Any:
-        """The loss, given each image's stack of masks, or else each image's `boxes`, `scores` and `masks`."""
-        if truths is None:
-            return self.model(list(images))
-        return self._summed_loss(images, [{"boxes": around_masks(masks), "masks": masks} for masks in truths])
+    def candidates(self, images: torch.Tensor) -> list[Any]:
+        """Each image's `boxes`, `scores` and `masks`."""
+        return self.model(list(images))
 
 
 def _two_stages(

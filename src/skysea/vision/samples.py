@@ -29,6 +29,11 @@ class DataFolders:
     augmented: Path
 
 
+def folds(folder: Path) -> list[Path]:
+    """The places, within a data folder, of its folds. The first is the folder itself, and most have no other."""
+    return [Path(), *sorted(Path(index.parent.name) for index in folder.glob("fold[2-9]/index.csv"))]
+
+
 def split_in_turn(number: int) -> str:
     """For simulated groups: three in five train, and the first three fill all the splits."""
     return ("train", "test", "val", "train", "train")[number % 5]

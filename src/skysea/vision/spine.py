@@ -5,18 +5,18 @@ import numpy as np
 from skimage.graph import MCP_Geometric
 
 
-def bridged(mask: np.ndarray) -> np.ndarray:
-    """Thin objects break into pieces. Growing the mask joins those up to 4 px apart."""
-    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+def bridged(mask: np.ndarray, gap_px: int = 4) -> np.ndarray:
+    """Thin objects break into pieces. Growing the mask joins those up to an even number of pixels apart."""
+    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (gap_px + 1, gap_px + 1)))
 
 
-def spine_pixels(xy: np.ndarray) -> np.ndarray:
+def spine_pixels(xy: np.ndarray, gap_px: int = 4) -> np.ndarray:
     """The path along the middle between the two ends that are furthest apart, so barbs do not count."""
-    origin = xy.min(axis=0) - 2
+    origin = xy.min(axis=0) - gap_px // 2
     columns, rows = (xy - origin).T
-    body = np.zeros((rows.max() + 3, columns.max() + 3), np.uint8)
+    body = np.zeros((rows.max() + gap_px // 2 + 1, columns.max() + gap_px // 2 + 1), np.uint8)
     body[rows, columns] = 1
-    detour = np.where(bridged(body), 3.0, -1.0)  # Gaps can be crossed at a price; negative costs cannot.
+    detour = np.where(bridged(body, gap_px), 3.0, -1.0)  # Gaps can be crossed at a price; negative costs cannot.
     walker = MCP_Geometric(np.where(body, 1.0, detour))
     ends = [(rows[0], columns[0])]
     for _ in range(2):

@@ -14,7 +14,9 @@ Levels = Annotated[int, Field(ge=2, le=6)]
 class UNet(nn.Module):
     """Ronneberger et al. (2015), with dropout at the two deepest levels and interpolated upsampling."""
 
-    def __init__(self, width: PositiveInt, levels: Levels, dropout: Annotated[float, Field(ge=0, lt=1)], inputs: PositiveInt = 1) -> None:
+    def __init__(
+        self, width: PositiveInt, levels: Levels, dropout: Annotated[float, Field(ge=0, lt=1)], inputs: PositiveInt = 1
+    ) -> None:
         super().__init__()
         widths = [width * 2**level for level in range(levels)]
         self.encoder = nn.ModuleList(

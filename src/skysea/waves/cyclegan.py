@@ -6,7 +6,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import nn
 
-from skysea.vision.adversarial import PatchDiscriminator, least_squares_game
+from skysea.vision.adversarial import LEAST_SQUARES, PatchDiscriminator, game
 
 
 def masked_l1(made: torch.Tensor, original: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -65,8 +65,7 @@ class CycleGan(nn.Module):
         """The paper's equation 14."""
         mask = mask if self.masked else torch.ones_like(mask)
         as_real, as_pasted = self.to_real(pasted), self.to_pasted(real)
-        games = least_squares_game(self.judge_real, real, as_real) + least_squares_game(
-            self.judge_pasted, pasted, as_pasted
-        )
+        games = game(self.judge_real, real, as_real, LEAST_SQUARES)
+        games = games + game(self.judge_pasted, pasted, as_pasted, LEAST_SQUARES)
         cycles = masked_l1(self.to_pasted(as_real), pasted, mask) + (self.to_real(as_pasted) - real).abs().mean()
         return games + self.cycle_weight * cycles + self.identity_weight * masked_l1(as_real, pasted, mask)

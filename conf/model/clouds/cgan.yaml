@@ -1,0 +1,16 @@
+# @package _global_
+defaults:
+  - /train/clouds/adversarial
+  - _self_
+
+network:
+  _target_: skysea.clouds.rivals.Cgan
+  width: 256
+
+scale:
+  smoke:
+    network: {width: 1/32}
+  quick:
+    network: {width: 1/2}
+  laptop:
+    network: {width: 1/2}

@@ -1,0 +1,1 @@
+"""Synthetic weather images, and the classifier that they are meant to help."""

@@ -1,0 +1,53 @@
+"""`skysea classify clouds`: each image's class and probabilities."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from skysea import __version__
+from skysea.catalogue.inputs import list_inputs
+from skysea.catalogue.output import FORMAT_VERSION, OutputFolder, Row
+from skysea.clouds.models import classes_and_size, load_classifier
+from skysea.clouds.photos import PHOTO_SUFFIXES, read_photo, squared
+from skysea.errors import InputError
+from skysea.files import as_cell, write_json
+from skysea.vision.model_folder import model_folder, model_record
+
+
+class CloudClassifier:
+    def __init__(self, model: str | Path) -> None:
+        self.folder = model_folder(Path(model))
+        self.model, (self.classes, self.size) = load_classifier(self.folder), classes_and_size(self.folder)
+
+    def __call__(self, image: Any) -> dict[str, float]:
+        """Each class's probability, for a file or an 8-bit array of rows, columns and RGB."""
+        if isinstance(image, str | Path):
+            pixels = read_photo(Path(image), self.size)
+        elif (array := np.asarray(image)).dtype == np.uint8 and array.ndim == 3 and array.shape[2] == 3 and array.size:
+            pixels = squared(array, self.size)
+        else:
+            raise InputError("give a file, or an 8-bit array of rows, columns and RGB")
+        return dict(zip(self.classes, self.model(pixels[None])[0].tolist(), strict=True))
+
+
+def classify_clouds(inputs: str | Path | Iterable[str | Path], out: str | Path, model: str | Path) -> list[Row]:
+    """Write `classes.csv` to `out`, and return its rows. A bad file becomes a `failed` row."""
+    sources, classifier, rows = list_inputs(inputs, PHOTO_SUFFIXES), CloudClassifier(model), []
+    folder, columns = OutputFolder(Path(out), sources), [f"p_{name}" for name in classifier.classes]
+    with folder.table("classes.csv", ["source", "status", "message", "class", "probability", *columns]) as table:
+        for source in tqdm(sources, "clouds", leave=False, unit="image", disable=None):
+            try:
+                odds = classifier(source)
+                best = max(odds, key=odds.__getitem__)
+                row: Row = {"status": "ok", "class": as_cell(best), "probability": round(odds[best], 4)}
+                row |= {f"p_{name}": round(value, 4) for name, value in odds.items()}
+            except InputError as error:
+                row = {"status": "failed", "message": str(error)}
+            rows.append({"source": source} | row)
+            table.writerow(rows[-1])
+    run = {"format_version": FORMAT_VERSION, "skysea": __version__, "subject": "clouds"}
+    write_json(folder.claim("run.json"), run | {"model": model_record(classifier.folder)})
+    return rows
