@@ -337,6 +337,7 @@ runs:
     label: Mask R-CNN + CBAM
     tables: [comparison, rates, signal, kabx, front_free]
     network: {attention: cbam}
+    seeds: {laptop: 1}
     train: {learning_rate: null}
   fronts_yolo:
     paper: fronts

@@ -21,7 +21,7 @@ train:
     pretrained: timm/resnet101.a1_in1k
 
 # A narrow network has no pretrained weights, and denser supervision in their place.
-# In `laptop` each stage keeps an identity block, where SE goes.
+# In `laptop` three stages keep an identity block, where SE goes.
 scale:
   smoke:
     network: {width: 1/32, blocks: 1/15, pyramid_width: 1/64, head_width: 1/128, proposals: 2/75, sampled_proposals: 1/64, supervision: {usual: dense}}
@@ -30,5 +30,5 @@ scale:
     network: {width: 1/8, blocks: 1/23, pyramid_width: 1/16, head_width: 1/16, proposals: 1/10, sampled_proposals: 1/32, supervision: {usual: dense}}
     train: *from_scratch
   laptop:
-    network: {width: 1/8, blocks: [2/3, 1/2, 2/23, 2/3], pyramid_width: 3/32, head_width: 1/8, proposals: 1/6, sampled_proposals: 1/16, supervision: {usual: dense}}
+    network: {width: 1/4, blocks: [2/3, 1/2, 2/23, 1/3], pyramid_width: 1/8, head_width: 1/8, proposals: 1/6, sampled_proposals: 1/16, supervision: {usual: dense}}
     train: *from_scratch

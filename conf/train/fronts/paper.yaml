@@ -25,4 +25,4 @@ scale:
   quick:
     train: {learning_rate: 40, batch_size: 1/2, epochs: 1/50, steps_per_epoch: 500/2675, cool_down_steps: 1/5, task: {crop_px: 1/8}}
   laptop:
-    train: {learning_rate: 40, batch_size: 3/4, epochs: 3/50, steps_per_epoch: 1000/2675, cool_down_steps: 6/5, task: {crop_px: 1/8, validation_images: 1/2}}
+    train: {learning_rate: 30, batch_size: 1/2, epochs: 3/50, steps_per_epoch: 1500/2675, cool_down_steps: 9/5, task: {crop_px: 1/8, validation_images: 1/2}}
