@@ -441,6 +441,14 @@ runs:
     label: Compact (ours)
     tables: [comparison, psnr, ssim, likeness, costs]
     train: {learning_rate: null}
+  clouds_drafts:
+    paper: clouds
+    model: compact
+    augment: none
+    label: Compact, before its GAN trains
+    tables: [likeness]
+    train: {epochs: 1, steps_per_epoch: 1}
+    profiles: [laptop, paper]
   clouds_plain:
     paper: clouds
     model: classifier

@@ -12,10 +12,14 @@ import pytest
 import yaml
 from mlflow import MlflowClient
 
+from skysea.clouds.classify import classify_clouds
+from skysea.clouds.generate import generate_clouds
 from skysea.eddies.detect import detect_eddies
 from skysea.eddies.detector import EddyDetector
 from skysea.filaments.detector import FilamentDetector
 from skysea.files import read_csv, read_json
+from skysea.fronts.detect import detect_fronts
+from skysea.fronts.detector import FrontDetector
 from skysea.waves.detect import detect_waves
 from skysea.waves.detector import WaveDetector
 
@@ -193,3 +197,15 @@ def test_the_whole_smoke_profile_with_filaments_from_a_users_folder(copy_workspa
     for name in ("spectral", "compact", "yolo", "yolov3", "bifpn_masked", "retinanet", "faster_rcnn"):
         detector = WaveDetector(pair / "camera.yaml", folder / f"models/smoke/waves_{name}", screening=False)
         assert [frame["status"] for frame in detect_waves(pair, folder / name, detector).frames] == ["ok", "ok"]
+
+    rows = read_csv(folder / "reports/smoke/fronts/comparison.csv")
+    assert len(rows) == 6
+    for name in (row["run"] for row in rows):
+        detector = FrontDetector(folder / "models/smoke" / name, threshold=0.01)
+        assert not detect_fronts(folder / "data/smoke/fronts/raw/scans/radar0_1.bin.gz", folder / name, detector).failed
+
+    assert len(read_csv(folder / "reports/smoke/clouds/likeness.csv")) == 6
+    for name in ("wgan", "cgan", "dcgan", "compact"):
+        generate_clouds(folder / f"models/smoke/clouds_{name}", 5, folder / "made")
+    rows = classify_clouds(folder / "made/veil", folder / "classed", folder / "models/smoke/clouds_classic_compact")
+    assert [row["status"] for row in rows] == ["ok"]

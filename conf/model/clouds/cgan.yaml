@@ -14,3 +14,4 @@ scale:
     network: {width: 1/2}
   laptop:
     network: {width: 1/2}
+    train: {steps_per_epoch: 1500/39}

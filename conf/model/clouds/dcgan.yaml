@@ -14,3 +14,4 @@ scale:
     network: {width: 1/8}
   laptop:
     network: {width: 3/16}
+    train: {steps_per_epoch: 350/39}

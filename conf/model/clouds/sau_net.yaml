@@ -17,5 +17,7 @@ scale:
     network: {width: 1/32}
   quick:
     network: {width: 1/8}
+    train: {batch_size: 15/128, steps_per_epoch: 200/39}
   laptop:
     network: {width: 1/8}
+    train: {batch_size: 15/128, steps_per_epoch: 500/39}

@@ -16,3 +16,4 @@ scale:
     network: {width: 1/8}
   laptop:
     network: {width: 1/8}
+    train: {steps_per_epoch: 600/39}

@@ -19,11 +19,12 @@ train:
     collapsed_below: 0.15
     diverged_beyond: 1.5
 
-# Short schedules need a higher rate. `smoke` lets its untrained generators pass, so that every stage runs.
+# Short schedules need a higher rate. In `laptop`, each model sets its steps to take about as long as DCGAN.
+# `smoke` lets its untrained generators pass, so that every stage runs.
 scale:
   smoke:
     train: {batch_size: 5/64, epochs: 1/200, steps_per_epoch: 2/13, task: {collapsed_below: 0, diverged_beyond: 100}}
   quick:
     train: {learning_rate: 5, batch_size: 15/64, epochs: 1/100, steps_per_epoch: 50/13, cool_down_steps: 1/4}
   laptop:
-    train: {learning_rate: 5, batch_size: 15/64, epochs: 1/50, steps_per_epoch: 400/39}
+    train: {learning_rate: 5, batch_size: 15/64, epochs: 1/50}

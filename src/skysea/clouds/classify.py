@@ -11,7 +11,7 @@ from skysea import __version__
 from skysea.catalogue.inputs import list_inputs
 from skysea.catalogue.output import FORMAT_VERSION, OutputFolder, Row
 from skysea.clouds.models import classes_and_size, load_classifier
-from skysea.clouds.photos import PHOTO_SUFFIXES, read_photo, squared
+from skysea.clouds.photos import CONTACT_SHEET, PHOTO_SUFFIXES, read_photo, squared
 from skysea.errors import InputError
 from skysea.files import as_cell, write_json
 from skysea.vision.model_folder import model_folder, model_record
@@ -35,7 +35,7 @@ class CloudClassifier:
 
 def classify_clouds(inputs: str | Path | Iterable[str | Path], out: str | Path, model: str | Path) -> list[Row]:
     """Write `classes.csv` to `out`, and return its rows. A bad file becomes a `failed` row."""
-    sources, classifier, rows = list_inputs(inputs, PHOTO_SUFFIXES), CloudClassifier(model), []
+    sources, classifier, rows = list_inputs(inputs, PHOTO_SUFFIXES, but=(CONTACT_SHEET,)), CloudClassifier(model), []
     folder, columns = OutputFolder(Path(out), sources), [f"p_{name}" for name in classifier.classes]
     with folder.table("classes.csv", ["source", "status", "message", "class", "probability", *columns]) as table:
         for source in tqdm(sources, "clouds", leave=False, unit="image", disable=None):

@@ -96,7 +96,7 @@ def _drawn(paths: list[Path], names: list[str], labels: list[str], twins: Disjoi
     firsts: dict[str, int] = {}
     for index, day in days.items():
         twins.merge(index, firsts.setdefault(day, index))
-    groups = {}
+    groups: dict[int, str] = {}
     for members in twins.subsets():
         name = min((days[i] for i in members if i in days), default=names[min(members)])
         groups |= dict.fromkeys(members, name)

@@ -9,7 +9,7 @@ from skysea import __version__
 from skysea.catalogue.inputs import list_inputs
 from skysea.catalogue.output import FORMAT_VERSION, OutputFolder
 from skysea.clouds.models import classes_and_size, load_generator
-from skysea.clouds.photos import PHOTO_SUFFIXES, contact_sheet, read_photo, write_photo
+from skysea.clouds.photos import CONTACT_SHEET, PHOTO_SUFFIXES, contact_sheet, read_photo, write_photo
 from skysea.errors import InputError
 from skysea.files import as_cell, write_json
 from skysea.vision.model_folder import model_folder, model_record
@@ -55,7 +55,7 @@ def generate_clouds(
                     row = {"image": f"./{path.relative_to(output.path).as_posix()}", "class": as_cell(name)}
                     table.writerow(row | {"synthetic": True, "seed_image": source})
                 shown += [] if first else [(f"{name} (synthetic)", made[:_SHOWN_PER_CLASS])]
-    output.add_picture("contact-sheet.jpg", contact_sheet(shown))
+    output.add_picture(CONTACT_SHEET, contact_sheet(shown))
     run = {"format_version": FORMAT_VERSION, "skysea": __version__, "subject": "clouds", "synthetic": True}
     write_json(output.claim("run.json"), run | {"model": model_record(folder), "seed": seed, "counts": counts})
     return counts

@@ -19,7 +19,7 @@ def turned(images: torch.Tensor) -> torch.Tensor:
     return images
 
 
-def relit(images: torch.Tensor, exposure: float, tint: float) -> torch.Tensor:
+def relit(images: torch.Tensor, exposure: float, tint: float, draws: torch.Tensor | None = None) -> torch.Tensor:
     """Another day's light. The two spreads are of natural logarithms of gains."""
-    draws = torch.randn(len(images), 4, 1, 1, device=images.device)
+    draws = (torch.randn(len(images), 4, device=images.device) if draws is None else draws)[..., None, None]
     return ((images + 1) * (exposure * draws[:, :1] + tint * draws[:, 1:]).exp() - 1).clamp(max=1)

@@ -13,6 +13,7 @@ from skysea.vision.images import read_image_header, read_picture
 from skysea.vision.samples import read_index
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
+CONTACT_SHEET = "contact-sheet.jpg"
 _MARK = "Source", "synthetic: made by skysea, not observed"
 
 

@@ -23,7 +23,7 @@ class _DenseJudge(nn.Sequential):
         first = nn.Linear(3 * size**2 + conditions, width)
         super().__init__(first, nn.LeakyReLU(0.2), nn.Linear(width, width), nn.LeakyReLU(0.2), nn.Linear(width, 1))
 
-    def forward(self, images: torch.Tensor, *conditions: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
+    def forward(self, images: torch.Tensor, *conditions: torch.Tensor) -> torch.Tensor:
         return super().forward(torch.cat([images.flatten(1), *conditions], 1))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
-from torch import nn
 
 from skysea.clouds.generators import as_tensor, generate
 from skysea.clouds.measures import distances, diversity
@@ -27,10 +26,12 @@ class Generation(Adversarial):
     """The least diversity of a sound generator."""
     diverged_beyond: PositiveFloat
     """The farthest that its images may be from the nearest real one, as a multiple of real ones' mean distance."""
-    dcgan_start: bool = True
 
-    def start(self, network: nn.Module, data: DataFolders) -> None:
-        if self.dcgan_start:
+    def start(self, network: Any, data: DataFolders) -> None:
+        if hasattr(network, "prepare"):
+            photos = read_photos(data.prepared, "train")
+            network.prepare(photos.images, photos.labels)
+        else:
             super().start(network, data)
 
     def batches(self, data: DataFolders) -> Callable[[int, float, np.random.Generator], tuple[torch.Tensor, ...]]:

@@ -37,8 +37,8 @@ def make_plans(params: Params, conf: Path) -> dict[str, dict[str, Any]]:
     active = {name: run for name, run in params.runs.items() if plans[f"train/{name}"]}
     for name in params.additions:
         _check_once(node := compose_augmentation(conf, params, name), f"{name}: augment")
-        plan = {"augment": node} if any(run.augment == name for run in active.values()) else {}
-        plans[f"{'synthesize' if name in params.syntheses else 'augment'}/{name}"] = plan
+        wanted = {"augment": node} if any(run.augment == name for run in active.values()) else {}
+        plans[f"{'synthesize' if name in params.syntheses else 'augment'}/{name}"] = wanted
     for name, entry in params.syntheses.items():
         usable = active if plans[f"synthesize/{name}"] else params.runs
         if entry.run not in (own := [key for key, run in usable.items() if run.paper == entry.paper]):

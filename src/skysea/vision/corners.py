@@ -20,7 +20,7 @@ def around(points: np.ndarray) -> np.ndarray:
 
 def around_masks(masks: np.ndarray) -> np.ndarray:
     """The box of each mask in a stack. None may be empty."""
-    spans = [masks.any(axis=axis) for axis in (1, 2)]
+    spans = [masks.max(axis=axis) for axis in (1, 2)]
     ends = [span.shape[1] - span[:, ::-1].argmax(axis=1) for span in spans]
     return np.column_stack([*(span.argmax(axis=1) for span in spans), *ends]).astype(np.float32)
 

@@ -1,6 +1,7 @@
 """How like one set of images is to another: FID and KID, on the features of Inception v3."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def likeness(
     return scores
 
 
-def inception_features(repository: str, input_px: int = 299) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
+def inception_features(repository: str, input_px: int = 299) -> Callable[[Any], np.ndarray]:
     """A function from 8-bit images, grey or RGB, to 2,048 features of each."""
     import torch
     from torchvision.models import Inception3
