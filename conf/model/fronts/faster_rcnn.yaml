@@ -27,7 +27,7 @@ scale:
     network: {width: 1/32, blocks: 1/15, pyramid_width: 1/64, head_width: 1/128, proposals: 2/75, sampled_proposals: 1/64, supervision: {usual: dense}}
     train: &from_scratch {task: {pretrained: {timm/resnet101.a1_in1k: null}}}
   quick:
-    network: {width: 1/8, blocks: 1/23, pyramid_width: 1/16, head_width: 1/16, proposals: 1/10, sampled_proposals: 1/32, supervision: {usual: dense}}
+    network: {width: 1/4, blocks: 1/23, pyramid_width: 3/32, head_width: 1/8, proposals: 1/10, sampled_proposals: 3/64, supervision: {usual: dense}}
     train: *from_scratch
   laptop:
     network: {width: 1/4, blocks: [2/3, 1/2, 2/23, 1/3], pyramid_width: 1/8, head_width: 1/8, proposals: 1/6, sampled_proposals: 1/16, supervision: {usual: dense}}

@@ -23,6 +23,6 @@ scale:
   smoke:
     train: {batch_size: 1/4, epochs: 1/50, steps_per_epoch: 3/2675, cool_down_steps: 1/1000, task: {crop_px: 1/16, validation_images: 1/150}}
   quick:
-    train: {learning_rate: 40, batch_size: 1/2, epochs: 1/50, steps_per_epoch: 500/2675, cool_down_steps: 1/5, task: {crop_px: 1/8}}
+    train: {learning_rate: 30, batch_size: 1/2, epochs: 1/50, steps_per_epoch: 600/2675, cool_down_steps: 1/5, task: {crop_px: 1/8}}
   laptop:
     train: {learning_rate: 30, batch_size: 1/2, epochs: 3/50, steps_per_epoch: 1500/2675, cool_down_steps: 9/5, task: {crop_px: 1/8, validation_images: 1/2}}
