@@ -11,7 +11,8 @@ from pathlib import Path
 
 from skysea.files import read_json, write_text
 from skysea.pipeline.report import gallery_file, plot_curves
-from skysea.pipeline.tables import Results
+from skysea.pipeline.results import Results
+from skysea.pipeline.tables import markdown
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,4 +24,4 @@ for name in results.augmentations:
         shutil.copyfile(gallery_file(Path(sys.argv[1]), name, 0), picture)
 page = ROOT / "docs" / f"{results.paper}.md"
 block = r"(?s)(?<=<!-- results -->\n).*(?=<!-- /results -->)"
-write_text(page, re.sub(block, lambda _: results.markdown(), page.read_text(encoding="utf-8")))
+write_text(page, re.sub(block, lambda _: markdown(results), page.read_text(encoding="utf-8")))

@@ -1,7 +1,7 @@
 from skysea.files import read_json
 from skysea.pipeline.report import write_index
+from skysea.pipeline.results import Results
 from skysea.pipeline.stage import stage_arguments
-from skysea.pipeline.tables import Results
 from skysea.pipeline.tracking import Tracker, tracking_faults
 
 with stage_arguments() as (plans, reports, published):

@@ -256,7 +256,7 @@ def report(
     """Rebuild a paper's tables and curves from its run records, without data or models."""
     from skysea.files import read_json
     from skysea.pipeline.report import write_index, write_report
-    from skysea.pipeline.tables import Results
+    from skysea.pipeline.results import Results
 
     with _plain_errors():
         loaded = Results(read_json(results))

@@ -10,6 +10,7 @@ from skysea.clouds.classify import CloudClassifier
 from skysea.clouds.photos import is_synthetic, read_photo, read_photos
 from skysea.files import read_csv, read_json, write_json
 from skysea.pipeline.report import report
+from skysea.pipeline.tables import markdown
 
 pytestmark = pytest.mark.xdist_group("clouds")
 CLASSES = ["clear", "cumulus", "mackerel", "overcast", "veil"]
@@ -77,7 +78,7 @@ def test_a_failed_generator_is_no_result_and_neither_is_what_it_feeds(workspace,
         workspace.evaluate(run, model)
     results = reported(workspace, {"dcgan", "with_dcgan", "plain"})
     assert results.metrics()["clouds_dcgan"] == results.metrics()["clouds_with_dcgan"] == {}
-    assert f"| DCGAN | {word} | {word} |" in results.markdown()
+    assert f"| DCGAN | {word} | {word} |" in markdown(results)
     assert f"{word}  With DCGAN" in results.headlines()
     (claim,) = read_csv(workspace.folder / "report/claims.csv")
     assert (claim["verdict"], claim["reason"]) == ("inconclusive", f"a generator {word}")

@@ -6,7 +6,7 @@ from skysea.filaments.disk import find_disk
 from skysea.filaments.preprocess import Preprocessing
 from skysea.filaments.public import fetch_dataset
 from skysea.files import read_csv, read_json
-from skysea.pipeline.tables import Results
+from skysea.pipeline.results import Results
 from skysea.vision.images import read_image, read_picture
 from skysea.vision.pixel_metrics import pooled_f1
 

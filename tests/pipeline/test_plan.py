@@ -10,8 +10,14 @@ from skysea.pipeline import compose, fingerprint
 from skysea.pipeline.plan import make_plans
 
 
+@pytest.fixture(scope="module")
+def shared_state(tmp_path_factory):
+    return tmp_path_factory.mktemp("state")
+
+
 @pytest.fixture
-def workspace(copy_workspace, tmp_path, monkeypatch):
+def workspace(copy_workspace, shared_state, tmp_path, monkeypatch):
+    monkeypatch.setenv("DVC_ROOT", str(shared_state))  # What `plan` remembers is keyed by content.
     monkeypatch.chdir(copy_workspace(tmp_path))
     return tmp_path
 
@@ -41,6 +47,13 @@ EVALUATIONS = {f"evaluate/filaments_{run}" for run in ("empty", "threshold", "vn
         ("params.yaml", "label: V-Net\n", "label: Plain\n", {"report/filaments"}),
         ("conf/paper/filaments.yaml", "0.8168", "0.8", {"report/filaments"}),
         ("conf/model/filaments/unet.yaml", "0.5", "0.4", set()),
+        ("params.yaml", "method: draw,", "method: draw, augment: {per_class: 9},", set()),
+        (
+            "conf/augment/clouds/draw.yaml",
+            "400",
+            "9",
+            {f"synthesize/clouds_{run}_images" for run in ("sau", "compact")},
+        ),
         ("params.yaml", "# Edit", "\ufeff# Edit", set()),
     ],
 )
@@ -64,6 +77,7 @@ def test_an_edit_changes_only_the_plans_that_use_it(workspace, edit, file, old, 
         ("params.yaml", "profile: quick", "profile: labtop", "did you mean laptop?"),
         ("params.yaml", "source: null", "source: pubic", "'pubic'"),
         ("params.yaml", "model: compact", "model: compac", "did you mean compact?"),
+        ("params.yaml", "run: clouds_sau,", "run: clouds_unet,", "'clouds_unet', which this profile lacks"),
         ("params.yaml", "noise_variance", "noise", "augment.noise"),
         ("params.yaml", "tables: [comparison]", "tables: [comparision]", "comparision"),
         ("params.yaml", "model: empty", "model: empty\n    train: {epochs: 3}", "not a network"),

@@ -14,7 +14,8 @@ from typer.testing import CliRunner
 from skysea.cli import app
 from skysea.files import read_csv, read_json
 from skysea.pipeline.report import write_report
-from skysea.pipeline.tables import Results
+from skysea.pipeline.results import Results
+from skysea.pipeline.tables import markdown
 from skysea.pipeline.tracking import LiveCurves, Tracker
 
 
@@ -28,7 +29,7 @@ def test_the_docs_show_what_the_records_say(root):
     files = list(root.glob("results/*/*.json"))
     assert files
     for file in files:
-        assert Results(read_json(file)).markdown() in (root / "docs" / f"{file.stem}.md").read_text(encoding="utf-8")
+        assert markdown(Results(read_json(file))) in (root / "docs" / f"{file.stem}.md").read_text(encoding="utf-8")
 
 
 def test_tables_are_rebuilt_without_models(root, tmp_path):
@@ -43,7 +44,7 @@ def test_tables_are_rebuilt_without_models(root, tmp_path):
 def test_a_simulated_score_never_stands_beside_a_published_one(document):
     for records in document["records"].values():
         records[0]["source"] |= {"kind": "simulated", "measured_on": "simulation"}
-    text = Results(document).markdown()
+    text = markdown(Results(document))
     assert "0.8385" not in text
     assert text.count("not a reproduction") == 4
 

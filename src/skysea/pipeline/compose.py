@@ -13,7 +13,9 @@ from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, ValidationError
 
 from skysea.errors import InputError
+from skysea.files import digest, folder_digest, read_json, write_json
 from skysea.pipeline.settings import Config, PaperParams, Params, Variant
+from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import Node, suggestion
 from skysea.vision.samples import NO_AUGMENTATION
 
@@ -90,9 +92,18 @@ def _in_profile(conf: Path, profile: str, *choices: str) -> dict[str, Any]:
 
 @cache
 def _composed(conf: Path, *choices: str) -> dict[str, Any]:
+    """Hydra takes seconds over all the papers, so what it makes of an unchanged conf/ is kept."""
+    kept = state_folder("composed") / digest([choices, folder_digest(conf)])
     try:
-        with hydra.initialize_config_dir(str(conf.resolve()), version_base="1.3"):
-            config: Any = OmegaConf.to_container(hydra.compose(overrides=list(choices)), resolve=True)
+        if not kept.exists():
+            with hydra.initialize_config_dir(str(conf.resolve()), version_base="1.3"):
+                composed = OmegaConf.to_container(hydra.compose(overrides=list(choices)))
+            write_json(kept.with_suffix(".partial"), composed)
+            kept.with_suffix(".partial").replace(kept)
+        config = read_json(kept)
+        # Interpolations may read the environment, so they are resolved afresh.
+        if "${" in str(config):
+            config = OmegaConf.to_container(OmegaConf.create(config), resolve=True)
     except _UNREADABLE as error:
         raise InputError(f"cannot compose {' '.join(choices)}: {error}") from error
     return config

@@ -8,7 +8,8 @@ import jinja2
 from markupsafe import Markup
 
 from skysea.files import read_json, write_csv, write_json, write_text
-from skysea.pipeline.tables import Results
+from skysea.pipeline.results import Results
+from skysea.pipeline.tables import tables_of
 
 
 def report(plan: dict[str, Any], runs: Path, augmented: Path, out: Path, metrics: Path, curves: Path) -> Results:
@@ -38,7 +39,7 @@ def gallery_file(folder: Path, run: str, seed: int) -> Path:
 def write_report(results: Results, out: Path) -> None:
     """All that can be made from the records alone, with any galleries that are already in `out`."""
     write_json(out / "results.json", results.document)
-    tables = results.tables()
+    tables = tables_of(results)
     for table in tables:
         write_csv(out / f"{table.name}.csv", list(table.values[0]), table.values)
         write_text(out / f"{table.name}.md", table.markdown())

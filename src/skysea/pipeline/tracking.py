@@ -15,8 +15,9 @@ from filelock import FileLock
 from skysea.errors import InputError
 from skysea.files import digest
 from skysea.pipeline.report import gallery_file, write_report
+from skysea.pipeline.results import Results
 from skysea.pipeline.stage import state_folder, workspace
-from skysea.pipeline.tables import Results
+from skysea.pipeline.tables import markdown
 
 Record = dict[str, Any]
 _LONGEST_TAG = 8000
@@ -78,7 +79,7 @@ class Tracker:
         key = digest([keys, results.document["report"], results.document["rows"], results.augmentations])
         if not self._runs(f"tags.key = '{key}'"):
             tags = {"profile": results.profile, "source": results.source["kind"], "kind": "tables"}
-            tags["mlflow.note.content"] = results.markdown()[:_LONGEST_TAG]
+            tags["mlflow.note.content"] = markdown(results)[:_LONGEST_TAG]
             run = self.client.create_run(self.experiment, tags=tags, run_name=f"tables ({results.profile})").info.run_id
             with tempfile.TemporaryDirectory() as scratch:
                 write_report(results, Path(scratch))
