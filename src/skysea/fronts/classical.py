@@ -17,14 +17,16 @@ from skysea.fronts.outlines import HALF_WIDTH_KM, boxes_of, read_split
 from skysea.vision.box_evaluator import ap_and_threshold
 
 _ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
-_STRONGEST_DBZ, _SPOKE_DEG = 30, 8
-_TUNING_MAPS = 60
+_SPOKE_DEG = 8
 _CHOICES = {
-    "length_km": (9.0, 15.0, 21.0),
+    "full_length_km": (18.0, 40.0, 80.0),
+    "roughness": (0.0, 0.05, 0.15, 0.3),
+    "least": (0.3, 0.45, 0.6, 0.75),
+    "length_km": (11.0, 15.0, 21.0, 29.0),
     "flank_km": (2.5, 3.5, 5.0),
-    "floor_dbz": (-30.0, -15.0, -5.0),
+    "floor_dbz": (-33.0, -15.0, -5.0),
+    "ceiling_dbz": (18.0, 24.0, 30.0),
     "cap_db": (2.0, 4.0, 8.0),
-    "least": (0.4, 0.5, 0.6, 0.7, 0.8),
 }
 
 
@@ -35,15 +37,21 @@ class ThinLines:
     flank_km: float = 3.5
     """How far to each side the echo must be weaker."""
     floor_dbz: float = -15.0
+    ceiling_dbz: float = 30.0
+    roughness: float = 0.0
+    """What a line loses for each dB by which its pixels differ along it, as those of clutter do."""
     cap_db: float = 4.0
     """No pixel counts for more, so that a chain of bright specks is not a line."""
     least: float = 0.6
+    full_length_km: float = 18.0
+    """Shorter lines score less."""
     threshold: float = 0.5
+    tuning_maps: int = 150
 
     parameter_count = len(_CHOICES) + 1
 
     def __call__(self, image: np.ndarray) -> Found:
-        found = from_strength(self.strength(image), self.least, self.threshold)
+        found = from_strength(self.strength(image), self.least, self.threshold, self.full_length_km / self.pixel_km)
         found.boxes[:, :4] += np.array([-1, -1, 1, 1]) * (HALF_WIDTH_KM - 1) / self.pixel_km
         return found
 
@@ -58,7 +66,10 @@ class ThinLines:
         for angle, is_oblique in zip(_ANGLES, _off_the_beam(image.shape), strict=True):
             step = self.flank_km / self.pixel_km * np.array([-np.sin(angle), np.cos(angle)])
             flanks = (_moved(dbz, side * step) for side in (-1, 1))
-            ridge = np.clip((dbz - np.maximum(*flanks)) / np.float32(self.cap_db), -1, 1) * (dbz < _STRONGEST_DBZ)
+            ridge = np.clip((dbz - np.maximum(*flanks)) / np.float32(self.cap_db), -1, 1) * (dbz < self.ceiling_dbz)
+            if self.roughness:
+                onward = _moved(dbz, 2 / self.pixel_km * np.array([np.cos(angle), np.sin(angle)]))
+                ridge -= np.float32(self.roughness) * np.abs(dbz - onward)
             best = np.maximum(
                 best, cv2.filter2D(ridge, -1, _stroke(self.length_km / self.pixel_km, angle)) * is_oblique
             )
@@ -67,7 +78,7 @@ class ThinLines:
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
         """Each setting in turn, twice over, on the training split; then the threshold in validation."""
         training, best = read_split(data, "train"), replace(self, pixel_km=_pixel_km(data))
-        training = training[:: -(-len(training) // _TUNING_MAPS)]
+        training = training[:: -(-len(training) // self.tuning_maps)]
 
         @cache
         def precision(model: ThinLines) -> float:

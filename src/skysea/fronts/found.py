@@ -10,7 +10,7 @@ import shapely
 from skysea.vision.spine import bridged, spine_pixels
 
 MATCHING_IOU = 0.3
-_SHORTEST_PX, _SHORTEST_BRANCH_PX, _FULL_LENGTH_PX = 8, 20, 18
+_SHORTEST_PX, _SHORTEST_BRANCH_PX = 8, 20
 _GAP_PX, _FADED_SHARE = 8, 0.5
 _ACROSS_PX = np.linspace(-4, 4, 17)
 
@@ -31,7 +31,7 @@ class Found:
         return [(float(self.boxes[index, 4]), line) for index in ranked for line in self.trace(index)]
 
 
-def from_strength(strength: np.ndarray, least: float, threshold: float) -> Found:
+def from_strength(strength: np.ndarray, least: float, threshold: float, full_length_px: float = 18) -> Found:
     """Each connected stretch of a map of values from 0 to 1. Its score grows with its strength and its length."""
     mask = strength > least
     count, regions, extents, _ = cv2.connectedComponentsWithStats(bridged(mask, _GAP_PX))
@@ -41,7 +41,7 @@ def from_strength(strength: np.ndarray, least: float, threshold: float) -> Found
         xy = np.argwhere(mask[part] & (regions[part] == number))[:, ::-1] + (left, top)
         if (length := np.hypot(*np.ptp(xy, axis=0))) >= _SHORTEST_PX:
             peak = np.quantile(strength[xy[:, 1], xy[:, 0]], 0.7)
-            boxes.append([*xy.min(axis=0), *xy.max(axis=0) + 1, peak**2 * np.tanh(length / _FULL_LENGTH_PX)])
+            boxes.append([*xy.min(axis=0), *xy.max(axis=0) + 1, peak**2 * np.tanh(length / full_length_px)])
             pixels.append(xy)
     return Found(np.reshape(boxes, (-1, 5)), threshold, lambda index: _branches(pixels[index], strength))
 
