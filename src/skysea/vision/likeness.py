@@ -7,6 +7,8 @@ import numpy as np
 
 from skysea.vision.downloads import load_pretrained
 
+_MOST_BLOCKS = 50  # Each costs a decomposition, so further groups share them.
+
 
 def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
     """FID (Heusel et al. 2017). The trace of the root is a sum of singular values, even for few samples."""
@@ -32,14 +34,14 @@ def likeness(
 
     If the sets are `paired`, each made image is left out with its real one.
     """
-    names = np.unique(groups)
-    places = np.searchsorted(names, groups)
-    folds = places, places if paired else np.arange(len(made)) % len(names)
+    places = np.unique(groups, return_inverse=True)[1] % _MOST_BLOCKS
+    blocks = places.max() + 1
+    folds = places, places if paired else np.arange(len(made)) % blocks
     distances: dict[str, Callable[..., float]] = {"fid": frechet_distance, "kid": kernel_distance}
     scores = {}
     for name, distance in distances.items():
-        left_out = [distance(real[folds[0] != k], made[folds[1] != k]) for k in range(len(names)) if len(names) > 2]
-        error = float(np.std(left_out) * np.sqrt(len(names) - 1)) if left_out else np.nan
+        left_out = [distance(real[folds[0] != k], made[folds[1] != k]) for k in range(blocks) if blocks > 2]
+        error = float(np.std(left_out) * np.sqrt(blocks - 1)) if left_out else np.nan
         scores[name] = distance(real, made), error
     return scores
 
