@@ -76,6 +76,8 @@ def plot_curves(results: Results, path: Path) -> None:
         panels, ("loss", "validation"), ("Training loss", f"Validation {headline}"), strict=True
     ):
         for colour, (run, records) in enumerate(trained.items()):
+            if key == "validation" and results.settings.headlines[0] not in results.estimates[run]:
+                continue  # A generator has no such score.
             for record in records:
                 steps, values = ([point[name] for point in record["curve"]] for name in ("step", key))
                 label = results.labels[run].replace("$", r"\$") if record["seed"] == 0 else None
