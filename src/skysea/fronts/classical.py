@@ -85,7 +85,8 @@ class ThinLines:
             return model._scored(training)[0]
 
         for _, (name, values) in product(range(2), _CHOICES.items()):
-            best = max((ThinLines(**asdict(best) | {name: value}) for value in values), key=precision)
+            changes: list[dict[str, Any]] = [{name: value} for value in values]
+            best = max((replace(best, **change) for change in changes), key=precision)
         score, threshold = best._scored(read_split(data, "val"))
         return asdict(best) | {"threshold": threshold}, score
 
