@@ -1,8 +1,9 @@
-"""JSON and CSV files, and digests of values and folders."""
+"""Files that are written whole or not at all, JSON and CSV, and digests of values and folders."""
 
 import csv
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +11,32 @@ from typing import Any
 
 from skysea.errors import InputError
 
+MAX_TEXT_BYTES = 500_000_000
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A hidden place to write to, which becomes `path` only if the writing ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{digest([path.name, os.getpid()])}{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with whole_file(path) as partial:
+        partial.write_bytes(content)
+
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+        return json.loads(_small_enough(path).read_bytes())
+    except UnicodeError as error:
+        raise InputError(f"cannot read {path} as JSON: save it as UTF-8 ({error})") from error
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"cannot read {path} as JSON: {error}") from error
 
 
@@ -23,15 +45,20 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+    write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def read_lines(path: Path) -> list[str]:
     try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
+        return _small_enough(path).read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path} as UTF-8 text: {error}") from error
+
+
+def _small_enough(path: Path) -> Path:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"it is over the limit of {MAX_TEXT_BYTES // 10**6} MB")
+    return path
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:
@@ -54,8 +81,10 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
 @contextmanager
 def csv_writer(path: Path, columns: Sequence[str]) -> Iterator[csv.DictWriter]:
     """Missing values and None are left empty."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+    with (
+        whole_file(path) as partial,
+        partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
+    ):
         writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         yield writer
@@ -74,6 +103,12 @@ def digest(value: Any) -> str:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes when the file does, without reading it. The last of the three cannot be set back."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def folder_digest(folder: Path) -> str:

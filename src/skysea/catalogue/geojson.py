@@ -1,4 +1,4 @@
-"""GeoJSON as RFC 7946 has it, written feature by feature."""
+"""GeoJSON as RFC 7946 has it, written feature by feature. Geometries are text, so that workers can make them."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -9,30 +9,30 @@ from typing import Any
 import numpy as np
 
 _DECIMALS = 5
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
-def polygon(ring: np.ndarray) -> dict[str, Any]:
+def polygon(ring: np.ndarray) -> str:
     """An anticlockwise ring of (longitude, latitude) that may run past 180, where it is then split."""
     turns = np.floor((ring[0, 0] + 180) / 360)
     closed = (np.concatenate([ring, ring[:1]]) - (360 * turns, 0)).round(_DECIMALS)
     if np.abs(closed[:, 0]).max() <= 180:
-        return {"type": "Polygon", "coordinates": [closed.tolist()]}
+        return _encode({"type": "Polygon", "coordinates": [closed.tolist()]})
     import shapely
 
     parts = [part for part in _split(shapely.Polygon, closed) if part.area > 0]
-    return shapely.orient_polygons(shapely.MultiPolygon(parts)).__geo_interface__
+    return _encode(shapely.orient_polygons(shapely.MultiPolygon(parts)).__geo_interface__)
 
 
-def line(points: np.ndarray) -> dict[str, Any]:
+def line(points: np.ndarray) -> str:
     """(longitude, latitude), split where it crosses 180."""
     if np.ptp(points[:, 0]) < 180:
-        return {"type": "LineString", "coordinates": points.round(_DECIMALS).tolist()}
+        return _encode({"type": "LineString", "coordinates": points.round(_DECIMALS).tolist()})
     import shapely
 
     unbroken = np.column_stack([np.unwrap(points[:, 0], period=360), points[:, 1]])
-    return shapely.MultiLineString(
-        [part for part in _split(shapely.LineString, unbroken) if part.length]
-    ).__geo_interface__
+    parts = [part for part in _split(shapely.LineString, unbroken) if part.length]
+    return _encode(shapely.MultiLineString(parts).__geo_interface__)
 
 
 def _split(kind: Any, points: np.ndarray) -> Iterator[Any]:
@@ -46,16 +46,15 @@ def _split(kind: Any, points: np.ndarray) -> Iterator[Any]:
 
 
 @contextmanager
-def feature_writer(path: Path) -> Iterator[Callable[[dict[str, Any] | None, dict[str, Any]], None]]:
+def feature_writer(path: Path) -> Iterator[Callable[[str, dict[str, Any]], None]]:
     """A function that adds a geometry with its properties."""
-    encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
     with path.open("w", encoding="utf-8") as file:
         file.write('{"type":"FeatureCollection","features":[')
         separator = "\n"
 
-        def add(geometry: dict[str, Any] | None, properties: dict[str, Any]) -> None:
+        def add(geometry: str, properties: dict[str, Any]) -> None:
             nonlocal separator
-            file.write(separator + encode({"type": "Feature", "properties": properties, "geometry": geometry}))
+            file.write(f'{separator}{{"type":"Feature","properties":{_encode(properties)},"geometry":{geometry}}}')
             separator = ",\n"
 
         yield add

@@ -6,7 +6,7 @@ from pathlib import Path
 from skysea.errors import InputError
 from skysea.files import files_under
 
-MARKER = ".skysea-output"
+MARKER, DRAFTS_MARKER = ".skysea-output", ".skysea-drafts"
 
 
 def list_inputs(
@@ -21,6 +21,7 @@ def list_inputs(
         sources = [str(given)]
         if (folder := Path(given)).is_dir():
             outputs = [marker.parent for marker in folder.rglob(MARKER)]
+            outputs += [marker.parent for marker in folder.glob(f"*/**/{DRAFTS_MARKER}")]
             files = [path for path in files_under(folder) if path.name.lower().endswith(suffixes)]
             files = [path for path in files if not path.name.lower().endswith(but)]
             sources = [str(path) for path in files if not any(map(path.is_relative_to, outputs))]

@@ -1,100 +1,102 @@
-"""The folder that `detect` writes."""
+"""The folder that a command writes. Its files appear only when all of them are whole."""
 
-import csv
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import IO, Any, Self
 
-import jinja2
-import numpy as np
+from filelock import FileLock, Timeout
 
 from skysea import __version__
 from skysea.catalogue.inputs import MARKER
 from skysea.errors import InputError
-from skysea.files import csv_writer, files_under, write_csv, write_json, write_text
-from skysea.vision.images import write_picture
+from skysea.files import file_sha256, files_under, read_json, write_bytes, write_json
 
 FORMAT_VERSION = 1
-FRAME_COLUMNS = ("source", "time", "status", "message", "usable_fraction")
-OBJECT_COLUMNS = ("source", "time", "id", "score")
+STATE = ".skysea-state"
+_RECORD = "run.json"
 
 Row = dict[str, Any]
 
 
-@dataclass
-class Catalogue:
-    """The rows of `frames.csv`, and how many `catalogue.csv` has: there may be too many to hold."""
-
-    frames: list[Row] = field(default_factory=list)
-    count: int = 0
-
-    @property
-    def failed(self) -> list[Row]:
-        return [frame for frame in self.frames if frame["status"] == "failed"]
-
-    def add_failure(self, source: str, error: InputError, time: str = "") -> None:
-        self.frames.append({"source": source, "time": time, "status": "failed", "message": str(error)})
-
-
 class OutputFolder:
-    """Lists each file in a ledger before writing it, so a rerun replaces its own files and no others."""
+    """A ledger lists the files of the last run, so that a rerun replaces those and no others."""
 
     def __init__(self, path: Path, sources: Sequence[str], marker: str = MARKER) -> None:
-        self.path, self._ledger = path, path / marker
+        self.path, self.state, self._ledger = path, path / STATE, path / marker
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file; give --out a folder")
         if not self._ledger.exists() and files_under(path):
             raise InputError(f"{path} already holds other files; give --out a new or empty folder")
         listed = set(self._ledger.read_bytes().split(b"\0")) if self._ledger.exists() else set()
-        earlier = [file for file in files_under(path) if bytes(file.relative_to(path)) in listed]
-        if {file.resolve() for file in earlier} & {Path(source).resolve() for source in sources}:
+        present = [file.relative_to(path) for file in files_under(path)]
+        self._earlier = [name for name in present if bytes(name) in listed]
+        if {(path / name).resolve() for name in self._earlier} & {Path(source).resolve() for source in sources}:
             raise InputError(f"an input is among the earlier results in {path}; give --out another folder")
-        for file in earlier:
-            file.unlink()
-        write_text(self._ledger, "")
-        self._taken: set[str] = set()
+        # Case is ignored because macOS and Windows ignore it.
+        self._taken = {name.as_posix().lower() for name in present if bytes(name) not in listed}
+        self._staging, self._digests = self.state / "unfinished", self.state / "digests.json"
+        self.files = ExitStack()
+        """What is entered here is closed before the folder is finished."""
 
-    def add_picture(self, name: str, pixels: np.ndarray) -> str:
-        """Returns the name used, which is numbered if inputs from different folders share one."""
-        path = self.claim(name)
-        write_picture(path, pixels)
-        return path.relative_to(self.path).as_posix()
+    def __enter__(self) -> Self:
+        self.state.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock = FileLock(self.state / "lock", timeout=0).acquire().lock
+        except Timeout as error:
+            raise InputError(f"another run is writing to {self.path}") from error
+        self._ledger.touch()
+        shutil.rmtree(self._staging, ignore_errors=True)
+        return self
 
-    @contextmanager
-    def table(self, name: str, columns: Sequence[str]) -> Iterator[csv.DictWriter]:
-        """A CSV file to write row by row."""
-        with csv_writer(self.claim(name), columns) as writer:
-            yield writer
-
-    def finish(
-        self, catalogue: Catalogue, frame_columns: Sequence[str], run: Row, overviews: Sequence[str] = ()
-    ) -> None:
-        """A frame's `overlay` and `table`, if it has them, go into the page, below the `overviews`."""
-        write_csv(self.claim("frames.csv"), [*FRAME_COLUMNS, *frame_columns], catalogue.frames)
-        write_json(self.claim("run.json"), {"format_version": FORMAT_VERSION, "skysea": __version__} | run)
-        if run["pictures"]:
-            source = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-            page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
-            write_text(
-                self.claim("index.html"), page.render(frames=catalogue.frames, run=run, overviews=overviews, link=_link)
-            )
+    def __exit__(self, *error: Any) -> None:
+        try:
+            self.files.__exit__(*error)
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
+            self._lock.release()
 
     def claim(self, name: str) -> Path:
-        """A free path for a new file."""
-        wanted = path = self.path / name
-        number = 1
-        # Case is ignored because macOS and Windows ignore it.
-        while str(path).lower() in self._taken or path.exists():
-            number += 1
-            path = wanted.with_stem(f"{wanted.stem}-{number}")
-        self._taken.add(str(path).lower())
-        with self._ledger.open("ab") as ledger:
-            ledger.write(bytes(path.relative_to(self.path)) + b"\0")
-        return path
+        """Where to write a new file. It is numbered if inputs from different folders share a name."""
+        wanted = Path(name)
+        names = chain([wanted], (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2)))
+        free = next(name for name in names if name.as_posix().lower() not in self._taken)
+        self._taken.add(free.as_posix().lower())
+        (self._staging / free).parent.mkdir(parents=True, exist_ok=True)
+        return self._staging / free
 
+    def name_of(self, claimed: Path) -> str:
+        return claimed.relative_to(self._staging).as_posix()
 
-def _link(name: str) -> str:
-    return quote(name, errors="surrogateescape")
+    def add(self, name: str, content: bytes) -> str:
+        """Returns the name used."""
+        (path := self.claim(name)).write_bytes(content)
+        return self.name_of(path)
+
+    def scratch_file(self) -> IO[bytes]:
+        return self.files.enter_context(tempfile.TemporaryFile(dir=self.state))
+
+    def finish(self, run: Row) -> None:
+        """`run.json` goes first and comes last, so a folder that has one is complete."""
+        self.files.close()
+        write_json(record := self.claim(_RECORD), {"format_version": FORMAT_VERSION, "skysea": __version__} | run)
+        made = [file.relative_to(self._staging) for file in sorted(files_under(self._staging), key=record.__eq__)]
+        digests = {name.as_posix(): file_sha256(self._staging / name) for name in made}
+        self._clear_earlier()
+        write_bytes(self._ledger, b"".join(bytes(name) + b"\0" for name in made))
+        write_json(self._digests, digests)
+        for name in made:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._staging / name).replace(self.path / name)
+
+    def _clear_earlier(self) -> None:
+        """A file that was changed after it was written is someone's work, and is only moved aside."""
+        digests = read_json(self._digests) if self._digests.exists() else {}
+        for name in sorted(self._earlier, key=Path(_RECORD).__ne__):
+            file, written = self.path / name, digests.get(name.as_posix())
+            if written and file.exists() and file_sha256(file) != written:
+                file.rename(self.path / self.name_of(self.claim(str(name.with_stem(f"{name.stem}.edited")))))
+            file.unlink(missing_ok=True)

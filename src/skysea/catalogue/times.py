@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import pairwise
 from typing import Any
+from zoneinfo import ZoneInfo
+
+from skysea.errors import InputError
 
 _DATE = r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)"
 _CLOCK = r"[-_T .]?(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d))?"
@@ -23,8 +26,22 @@ def iso(time: datetime | None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ") if time else ""
 
 
-def observation_time(name: str, header: Mapping[str, Any], hour: int | None = 12) -> tuple[datetime | None, str]:
-    """The time, if there is one, and anything that was assumed to get it. A bare date gets `hour`, if there is one."""
+def as_zone(text: str) -> tzinfo:
+    try:
+        if offset := re.fullmatch(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d))?", text.strip(), re.I):
+            return timezone(timedelta(hours=int(offset[1] + offset[2]), minutes=int(offset[1] + (offset[3] or "0"))))
+        return ZoneInfo(text.strip())
+    except (KeyError, ValueError, OSError) as error:
+        raise InputError(f"the time zone {text!r} is unknown; write it like Asia/Shanghai or +08:00") from error
+
+
+def observation_time(
+    name: str, header: Mapping[str, Any], hour: int | None = 12, zone: str | None = None
+) -> tuple[datetime | None, str]:
+    """The time, if there is one, and anything that was assumed to get it.
+
+    A bare date gets `hour`, if there is one. `zone` is that of a time of day in the name.
+    """
     stamps = [str(header[key]).strip() for key in _HEADER_KEYS if key in header]
     clock = next((str(header[key]).strip() for key in _CLOCK_KEYS if key in header), "")
     for text in [*stamps, *(f"{stamp}T{clock}" for stamp in stamps)]:
@@ -33,11 +50,16 @@ def observation_time(name: str, header: Mapping[str, Any], hour: int | None = 12
             sign, hours, minutes = offset.groups() if offset else "+00"
             return time - timedelta(hours=int(sign + hours), minutes=int(sign + minutes)), ""
     if time := _first(_DATE + _NOT_A_DATE + _CLOCK, name):
-        return time, "took the file name's time as UTC"
+        return (_from_local(time, zone), "") if zone else (time, "took the file name's time as UTC (--time-zone)")
     for text in [*stamps, name]:
         if hour is not None and (day := _first(_DATE + r"(?!\d)", text)):
             return day.replace(hour=hour), f"assumed {hour:02}:00 UTC, as only the date is known"
     return None, ""
+
+
+def dated(name: str, time: datetime | None) -> str:
+    """A name that gives the time, for a picture that has no header. Training groups its images by time."""
+    return name if time is None or iso(observation_time(name, {})[0]) == iso(time) else f"{time:%Y%m%d_%H%M%S}_{name}"
 
 
 def spell_starts(times: list[datetime]) -> dict[datetime, datetime]:
@@ -47,6 +69,13 @@ def spell_starts(times: list[datetime]) -> dict[datetime, datetime]:
     for before, time in pairwise(ordered):
         starts[time] = starts[before] if time - before < _SPELL_GAP else time
     return starts
+
+
+def _from_local(clock: datetime, zone: str) -> datetime:
+    first, second = (as_utc(clock.replace(tzinfo=as_zone(zone), fold=fold)) for fold in (0, 1))
+    if first != second:
+        raise InputError(f"clocks in {zone} changed at {clock:%H:%M} that day; give --time-zone as, say, +01:00")
+    return first
 
 
 def _first(pattern: str, text: str) -> datetime | None:

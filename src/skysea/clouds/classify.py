@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from skysea import __version__
 from skysea.catalogue.inputs import list_inputs
-from skysea.catalogue.output import FORMAT_VERSION, OutputFolder, Row
+from skysea.catalogue.output import OutputFolder, Row
 from skysea.clouds.models import classes_and_size, load_classifier
 from skysea.clouds.photos import CONTACT_SHEET, PHOTO_SUFFIXES, read_photo, squared
 from skysea.errors import InputError
-from skysea.files import as_cell, write_json
+from skysea.files import as_cell, write_csv
 from skysea.vision.model_folder import model_folder, model_record
 
 
@@ -30,24 +29,28 @@ class CloudClassifier:
             pixels = squared(array, self.size)
         else:
             raise InputError("give a file, or an 8-bit array of rows, columns and RGB")
+        if not np.ptp(pixels, axis=(0, 1)).any():
+            raise InputError("the picture is blank")
         return dict(zip(self.classes, self.model(pixels[None])[0].tolist(), strict=True))
 
 
 def classify_clouds(inputs: str | Path | Iterable[str | Path], out: str | Path, model: str | Path) -> list[Row]:
     """Write `classes.csv` to `out`, and return its rows. A bad file becomes a `failed` row."""
-    sources, classifier, rows = list_inputs(inputs, PHOTO_SUFFIXES, but=(CONTACT_SHEET,)), CloudClassifier(model), []
-    folder, columns = OutputFolder(Path(out), sources), [f"p_{name}" for name in classifier.classes]
-    with folder.table("classes.csv", ["source", "status", "message", "class", "probability", *columns]) as table:
-        for source in tqdm(sources, "clouds", leave=False, unit="image", disable=None):
-            try:
-                odds = classifier(source)
-                best = max(odds, key=odds.__getitem__)
-                row: Row = {"status": "ok", "class": as_cell(best), "probability": round(odds[best], 4)}
-                row |= {f"p_{name}": round(value, 4) for name, value in odds.items()}
-            except InputError as error:
-                row = {"status": "failed", "message": str(error)}
-            rows.append({"source": source} | row)
-            table.writerow(rows[-1])
-    run = {"format_version": FORMAT_VERSION, "skysea": __version__, "subject": "clouds"}
-    write_json(folder.claim("run.json"), run | {"model": model_record(classifier.folder)})
+    sources, classifier = list_inputs(inputs, PHOTO_SUFFIXES, but=(CONTACT_SHEET,)), CloudClassifier(model)
+    columns = ["source", "status", "message", "class", "probability", *(f"p_{name}" for name in classifier.classes)]
+    with OutputFolder(Path(out), sources) as folder:
+        counted = tqdm(sources, "clouds", leave=False, unit="image", disable=None)
+        rows = [{"source": source} | _classed(source, classifier) for source in counted]
+        write_csv(folder.claim("classes.csv"), columns, rows)
+        folder.finish({"subject": "clouds", "model": model_record(classifier.folder)})
     return rows
+
+
+def _classed(source: str, classifier: CloudClassifier) -> Row:
+    try:
+        odds = classifier(source)
+    except InputError as error:
+        return {"status": "failed", "message": str(error)}
+    best = max(odds, key=odds.__getitem__)
+    row = {"status": "ok", "class": as_cell(best), "probability": round(odds[best], 4)}
+    return row | {f"p_{name}": round(value, 4) for name, value in odds.items()}

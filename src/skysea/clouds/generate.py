@@ -5,17 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from skysea import __version__
 from skysea.catalogue.inputs import list_inputs
-from skysea.catalogue.output import FORMAT_VERSION, OutputFolder
+from skysea.catalogue.output import OutputFolder
 from skysea.clouds.models import classes_and_size, load_generator
 from skysea.clouds.photos import CONTACT_SHEET, PHOTO_SUFFIXES, contact_sheet, read_photo, write_photo
 from skysea.errors import InputError
-from skysea.files import as_cell, write_json
+from skysea.files import as_cell, csv_writer
+from skysea.vision.images import encoded
 from skysea.vision.model_folder import model_folder, model_record
 
 MAX_COUNT = 1_000_000
 _MARKER = ".skysea-synthetic"
+_COLUMNS = ("image", "class", "synthetic", "seed_image")
 _BATCH, _SHOWN_PER_CLASS = 64, 12
 
 
@@ -41,8 +42,9 @@ def generate_clouds(
         raise InputError(f"this generator {needs}")
     seeds = _seed_images(sources, chosen, known, size)
 
-    output, counts, shown = OutputFolder(Path(out), sources, _MARKER), {}, []
-    with output.table("index.csv", ("image", "class", "synthetic", "seed_image")) as table:
+    counts, shown = {}, []
+    with OutputFolder(Path(out), sources, _MARKER) as output:
+        table = output.files.enter_context(csv_writer(output.claim("index.csv"), _COLUMNS))
         for turn, name in enumerate(chosen):
             counts[name], label = len(range(turn, count, len(chosen))), known.index(name)
             rng, own = np.random.default_rng([seed, label]), seeds.get(name, [("", np.empty(0))])
@@ -52,12 +54,12 @@ def generate_clouds(
                 for number, (pixels, (source, _)) in enumerate(zip(made, given, strict=True), first):
                     path = output.claim(f"{name}/synthetic_{seed}_{number:06}.png")
                     write_photo(path, pixels, synthetic=True)
-                    row = {"image": f"./{path.relative_to(output.path).as_posix()}", "class": as_cell(name)}
+                    row = {"image": f"./{output.name_of(path)}", "class": as_cell(name)}
                     table.writerow(row | {"synthetic": True, "seed_image": source})
                 shown += [] if first else [(f"{name} (synthetic)", made[:_SHOWN_PER_CLASS])]
-    output.add_picture(CONTACT_SHEET, contact_sheet(shown))
-    run = {"format_version": FORMAT_VERSION, "skysea": __version__, "subject": "clouds", "synthetic": True}
-    write_json(output.claim("run.json"), run | {"model": model_record(folder), "seed": seed, "counts": counts})
+        output.add(CONTACT_SHEET, encoded(contact_sheet(shown), ".jpg"))
+        run = {"subject": "clouds", "synthetic": True, "model": model_record(folder), "seed": seed, "counts": counts}
+        output.finish(run)
     return counts
 
 

@@ -5,25 +5,18 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
 
-from skysea.errors import InputError
-from skysea.files import read_json
-from skysea.vision.images import read_image_header, read_picture
+from skysea.files import read_json, write_bytes
+from skysea.vision.images import mark_of, marked_png, read_picture
 from skysea.vision.samples import read_index
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 CONTACT_SHEET = "contact-sheet.jpg"
-_MARK = "Source", "synthetic: made by skysea, not observed"
+_MARK = "synthetic: made by skysea, not observed"
 
 
 def read_photo(path: Path, size: int) -> np.ndarray:
-    try:
-        return squared(read_picture(path, cv2.IMREAD_COLOR_RGB), size)
-    except InputError:
-        raise
-    except Exception as error:  # Decoders raise many kinds of error on damaged files.
-        raise InputError(f"not a readable image: {error}") from error
+    return squared(read_picture(path, cv2.IMREAD_COLOR_RGB), size)
 
 
 def squared(pixels: np.ndarray, size: int) -> np.ndarray:
@@ -35,16 +28,11 @@ def squared(pixels: np.ndarray, size: int) -> np.ndarray:
 
 
 def write_photo(path: Path, pixels: np.ndarray, synthetic: bool = False) -> None:
-    """A PNG file. The mark of a synthetic one stays with it when it is copied or renamed."""
-    notes = PngImagePlugin.PngInfo()
-    if synthetic:
-        notes.add_text(*_MARK)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(pixels).save(path, pnginfo=notes, compress_level=1)
+    write_bytes(path, marked_png(pixels, _MARK if synthetic else ""))
 
 
 def is_synthetic(path: Path) -> bool:
-    return read_image_header(path)[1].get(_MARK[0]) == _MARK[1]
+    return mark_of(path) == _MARK
 
 
 @dataclass(frozen=True)

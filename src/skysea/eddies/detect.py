@@ -1,29 +1,34 @@
-"""`skysea detect eddies`: files to a catalogue, one map in memory at a time."""
+"""`skysea detect eddies`: files to a catalogue, a few maps in memory at a time."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import asdict, dataclass
-from itertools import count, groupby
+from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
+from skysea.catalogue.drafts import Draft
 from skysea.catalogue.geojson import feature_writer, polygon
 from skysea.catalogue.inputs import list_inputs
-from skysea.catalogue.output import OBJECT_COLUMNS, Catalogue, OutputFolder, Row
+from skysea.catalogue.output import Row
+from skysea.catalogue.run import Options, Run, detecting
+from skysea.catalogue.tables import Catalogue
 from skysea.eddies.detector import EddyDetector
 from skysea.eddies.eddies import Eddies
 from skysea.eddies.map_times import MapTime
 from skysea.eddies.netcdf_catalogue import NetCDFCatalogue
-from skysea.eddies.pictures import TrackMap, overlay
+from skysea.eddies.pictures import TrackMap, draft, overlay
 from skysea.eddies.reading import NETCDF_SUFFIXES, Reading, open_sea_level
 from skysea.eddies.scene import CLASSES
 from skysea.eddies.seamap import Grid, SeaMap, signed
+from skysea.eddies.series import Contents, Map, in_jobs, in_series
 from skysea.eddies.tracks import Track, Tracker
 from skysea.errors import InputError
+from skysea.vision.images import encoded
 
 FRAME_COLUMNS = ("index", "variable", "high_pass_km", "eddies", "too_small")
 COLUMNS = ("polarity", "lon", "lat", "radius_km", "amplitude_m", "speed_m_s", "track", "cut")
@@ -33,12 +38,15 @@ _COARSEST_STEP_DEG = 0.5
 
 
 @dataclass(frozen=True)
-class _Map:
-    source: str
-    index: int
-    time: MapTime | None
-    variable: str
-    high_pass_km: float
+class _Searched:
+    eddies: Eddies
+    geometries: list[str]
+    notes: list[str]
+    usable_fraction: float
+    land: np.ndarray | None
+    """As packed bits, if there are to be pictures."""
+    overlay: bytes | None
+    draft: Draft | None
 
 
 def detect_eddies(
@@ -46,62 +54,65 @@ def detect_eddies(
     out: str | Path,
     detector: EddyDetector | None = None,
     pictures: bool = True,
+    **options: Any,
 ) -> Catalogue:
     """Write the catalogue of files and folders to `out`. A bad file or map becomes a `failed` frame."""
-    sources, detector, catalogue = list_inputs(inputs, NETCDF_SUFFIXES), detector or EddyDetector(), Catalogue()
-    all_series = _find_series(sources, detector.reading, catalogue)
-    calendars = {entry.time.calendar for series in all_series for entry in series if entry.time} or {"standard"}
-    if len(calendars) > 1:
-        raise InputError(f"the files use different calendars ({', '.join(sorted(calendars))}); run each on its own")
-    folder = OutputFolder(Path(out), sources)
-    with ExitStack() as files:
-        writer = _Writer(folder, files, catalogue, calendars.pop(), pictures)
+    sources, chosen = list_inputs(inputs, NETCDF_SUFFIXES), Options(pictures, **options)
+    detector = detector or EddyDetector()
+    record = {"subject": "eddies", "model": detector.record, "reading": asdict(detector.reading)}
+    kinds = (_Searched, Eddies, Contents, Grid, MapTime)
+    with detecting(out, sources, chosen, record, (FRAME_COLUMNS, COLUMNS), kinds) as run:
+        listed = run.for_each("files", partial(_contents, detector.reading, chosen), sources)
+        all_series = in_series({job.sources[0]: contents for job, contents in listed})
+        calendars = {one.time.calendar for series in all_series for one in series if one.time} or {"standard"}
+        if len(calendars) > 1:
+            raise InputError(f"the files use different calendars ({', '.join(sorted(calendars))}); run each on its own")
+        writer = _Writer(run, calendars.pop())
         for series in all_series:
-            writer.add_series(series, detector)
-    run = {"subject": "eddies", "model": detector.record, "reading": asdict(detector.reading), "pictures": pictures}
-    folder.finish(catalogue, FRAME_COLUMNS, run, writer.track_maps)
-    return catalogue
+            results = run.parts("eddies", partial(_search, detector, chosen), in_jobs(series))
+            writer.add_series(series, results)
+    return run.tables.catalogue
 
 
-def _find_series(sources: list[str], reading: Reading, catalogue: Catalogue) -> list[list[_Map]]:
-    """The maps of each grid and variable, in order of time."""
-    series: dict[tuple[Grid, str, bool], list[_Map]] = defaultdict(list)
-    for source in sources:
-        try:
-            with open_sea_level(Path(source), reading) as maps:
-                grid = Grid(*(round(value, 3) for value in vars(maps.grid).values()))
-                for index, time in enumerate(maps.times):
-                    entry = _Map(source, index, time, maps.variable, maps.high_pass_km)
-                    series[grid, maps.variable, time is None].append(entry)
-        except InputError as error:
-            catalogue.add_failure(source, error)
-    return [sorted(maps, key=lambda entry: entry.time.days if entry.time else 0) for maps in series.values()]
+def _contents(reading: Reading, options: Options, paths: list[Path]) -> Contents:
+    with open_sea_level(paths[0], reading, options.time_zone) as maps:
+        return Contents(maps.grid, maps.variable, maps.high_pass_km, maps.times)
 
 
-def _loaded(series: list[_Map], reading: Reading) -> Iterator[tuple[_Map, SeaMap | InputError]]:
-    for source, entries in groupby(series, lambda entry: entry.source):
-        with open_sea_level(Path(source), reading) as maps:
-            for entry in entries:
-                try:
-                    yield entry, maps.load(entry.index)
-                except InputError as error:
-                    yield entry, error
+def _search(detector: EddyDetector, options: Options, paths: list[Path], *indices: int) -> list[Any]:
+    results: list[Any] = []
+    with open_sea_level(paths[0], detector.reading) as maps:
+        for index in indices:
+            try:
+                results.append(_summary(sea := maps.load(index), detector.find(sea), options))
+            except InputError as error:
+                results.append(InputError(str(error)))
+    return results
+
+
+def _summary(sea: SeaMap, eddies: Eddies, options: Options) -> _Searched:
+    land = np.isnan(sea.height_m)
+    return _Searched(
+        eddies,
+        list(map(polygon, eddies.outlines)),
+        _notes(sea, eddies),
+        round(float(1 - land.mean()), 3),
+        np.packbits(land, axis=1) if options.pictures else None,
+        encoded(overlay(sea, eddies), ".jpg") if options.pictures else None,
+        draft(sea, eddies) if options.labelme else None,
+    )
 
 
 class _Writer:
-    def __init__(
-        self, folder: OutputFolder, files: ExitStack, catalogue: Catalogue, calendar: str, pictures: bool
-    ) -> None:
-        self.folder, self.catalogue, self.pictures = folder, catalogue, pictures
-        self.table = files.enter_context(folder.table("catalogue.csv", [*OBJECT_COLUMNS, *COLUMNS]))
-        self.tracks = files.enter_context(folder.table("tracks.csv", TRACK_COLUMNS))
-        self.add_feature = files.enter_context(feature_writer(folder.claim("catalogue.geojson")))
-        self.netcdf = files.enter_context(closing(NetCDFCatalogue(folder.claim("catalogue.nc"), calendar)))
+    def __init__(self, run: Run, calendar: str) -> None:
+        self.run, files, claim = run, run.folder.files, run.folder.claim
+        self.tracks = run.tables.open("tracks.csv", TRACK_COLUMNS)
+        self.add_feature = files.enter_context(feature_writer(claim("catalogue.geojson")))
+        self.netcdf = files.enter_context(closing(NetCDFCatalogue(claim("catalogue.nc"), calendar)))
         self.numbers = count(1)
-        self.track_maps: list[str] = []
 
-    def add_series(self, series: list[_Map], detector: EddyDetector) -> None:
-        days = sorted({entry.time.days for entry in series if entry.time})
+    def add_series(self, series: list[Map], results: Iterable[_Searched | InputError]) -> None:
+        days, grid = sorted({entry.time.days for entry in series if entry.time}), series[0].contents.grid
         track_map: TrackMap | None = None
 
         def on_end(track: Track) -> None:
@@ -110,49 +121,44 @@ class _Writer:
                 track_map.add(track)
 
         tracker = Tracker(float(np.median(np.diff(days))) if len(days) > 1 else 1, self.numbers, on_end)
-        previous: _Map | None = None
-        for entry, sea in tqdm(
-            _loaded(series, detector.reading), "eddies", len(series), False, unit="map", disable=None
-        ):
-            time = entry.time.iso if entry.time else ""
-            try:
-                if isinstance(sea, InputError):
-                    raise sea
-                eddies = detector.find(sea)
-            except InputError as error:
-                self.catalogue.add_failure(entry.source, error, time)
+        previous: Map | None = None
+        for entry, found in zip(series, results, strict=True):
+            if isinstance(found, InputError):
+                self.run.tables.add_failure(entry.source, found, entry.time.iso if entry.time else "")
                 continue
-            notes = _notes(sea, eddies)
-            if self.pictures and len(days) > 1 and track_map is None:
-                track_map = TrackMap(sea, days[-1] - days[0])
+            if found.land is not None and len(days) > 1 and track_map is None:
+                land = np.unpackbits(found.land, axis=1, count=grid.columns) > 0
+                track_map = TrackMap(grid, land, days[-1] - days[0])
             tracks = None
             if entry.time is None:
-                notes.append("no time in the file or its name, so no tracks")
+                found.notes.append("no time in the file or its name, so no tracks")
             elif previous and previous.time == entry.time:
-                notes.append("an earlier map has the same time, so this one has no tracks")
+                found.notes.append(f"a map in {previous.source} has the same time, so this one has no tracks")
             else:
-                tracks, previous = tracker.add(entry.time, eddies), entry
-            self._add_map(entry, time, sea, eddies, tracks, notes)
+                tracks, previous = tracker.add(entry.time, found.eddies), entry
+            self._add_map(entry, found, tracks)
         tracker.end_tracks()
         if track_map:
-            track_map.save(path := self.folder.claim("tracks.png"))
-            self.track_maps.append(path.name)
+            track_map.save(path := self.run.folder.claim("tracks.png"))
+            self.run.tables.overviews.append(path.name)
 
-    def _add_map(
-        self, entry: _Map, time: str, sea: SeaMap, eddies: Eddies, tracks: list[int] | None, notes: list[str]
-    ) -> None:
-        for row, outline in zip(_rows(eddies, tracks), eddies.outlines, strict=True):
-            row = {"source": entry.source, "time": time or None} | row
-            self.table.writerow(row)
-            self.add_feature(polygon(outline), row)
-        self.netcdf.add(len(self.catalogue.frames), entry.time, eddies, tracks)
-        frame = vars(entry) | {"time": time, "status": "ok", "message": "; ".join(notes), "eddies": len(eddies)}
-        frame |= {"too_small": eddies.too_small, "usable_fraction": round(float(np.isfinite(sea.height_m).mean()), 3)}
-        if self.pictures:
-            name = f"overlays/{Path(entry.source).stem}_{entry.index:04}.jpg"
-            frame["overlay"] = self.folder.add_picture(name, overlay(sea, eddies))
-        self.catalogue.frames.append(frame)
-        self.catalogue.count += len(eddies)
+    def _add_map(self, entry: Map, found: _Searched, tracks: list[int] | None) -> None:
+        time, rows, tables = entry.time.iso if entry.time else "", list(_rows(found.eddies, tracks)), self.run.tables
+        for row, geometry in zip(rows, found.geometries, strict=True):
+            self.add_feature(geometry, {"source": entry.source, "time": time or None} | row)
+        self.netcdf.add(len(tables.catalogue.frames), entry.time, found.eddies, tracks)
+        frame: Row = {"source": entry.source, "time": time, "status": "ok", "message": "; ".join(found.notes)}
+        frame |= {
+            "index": entry.index,
+            "variable": entry.contents.variable,
+            "high_pass_km": entry.contents.high_pass_km,
+        }
+        frame |= {"usable_fraction": found.usable_fraction, "eddies": len(rows), "too_small": found.eddies.too_small}
+        name = f"{Path(entry.source).stem}_{entry.index:04}"
+        if found.overlay:
+            frame["overlay"] = self.run.folder.add(f"overlays/{name}.jpg", found.overlay)
+        self.run.add_draft(name, found.draft)
+        tables.add(frame, rows, listed=False)
 
 
 def _rows(eddies: Eddies, tracks: list[int] | None) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """One map to its eddies."""
 
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,30 +18,31 @@ from skysea.eddies.scene import Scene
 from skysea.eddies.seamap import SeaMap
 from skysea.errors import InputError
 from skysea.vision.boxes import SCORE
-from skysea.vision.model_folder import model_folder, model_record, read_description
+from skysea.vision.loading import Reloading, find_model
+from skysea.vision.model_folder import model_record
 
 _WRAP_DEG = 6
 
 
-class EddyDetector:
+class EddyDetector(Reloading):
     """Loads its model once; call it on each map. `limits` are settings of `ClosedContours`."""
 
     def __init__(self, model: str | Path = "contours", reading: Reading | None = None, **limits: float) -> None:
-        self.reading = reading or Reading()
-        self.model: Any = ClosedContours()
-        self.record: dict[str, Any] = {"architecture": "ClosedContours"}
-        if model != "contours":
-            if not Path(model).is_dir():
-                raise InputError(f"the model {model} is neither a folder nor 'contours'")
-            folder = model_folder(Path(model))
-            self.model, description = load_model(folder), read_description(folder)
-            self.chart = Chart(**description.preprocess)
-            self.record = model_record(folder)
+        self.reading, self.limits = reading or Reading(), limits
+        if model != "contours" and not Path(model).is_dir():
+            raise InputError(f"the model {model} is neither a folder nor 'contours'")
+        self.folder = None if model == "contours" else find_model(model, "eddies")
+        self.record: dict[str, Any] = model_record(self.folder) if self.folder else {"architecture": "ClosedContours"}
         if isinstance(self.model, ClosedContours):
-            self.model = replace(self.model, **limits)
             self.record["arguments"] = asdict(self.model)
         elif limits:
             raise InputError(f"a network has no {', '.join(limits)}: those are settings of the contour detector")
+        self.chart = Chart(**self.record.get("preprocess", {}))
+
+    @cached_property
+    def model(self) -> Any:
+        model: Any = load_model(self.folder) if self.folder else ClosedContours()
+        return replace(model, **self.limits) if isinstance(model, ClosedContours) else model
 
     def __call__(self, data: str | Path | xr.Dataset | xr.DataArray) -> Eddies:
         """The eddies of a file or xarray object that holds one map."""

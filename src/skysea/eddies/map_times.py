@@ -28,7 +28,7 @@ class MapTime:
 
 
 def map_times(
-    data: xr.Dataset, field: xr.DataArray, dims: list[Hashable], name: str
+    data: xr.Dataset, field: xr.DataArray, dims: list[Hashable], name: str, zone: str | None
 ) -> tuple[Hashable | None, list[MapTime | None]]:
     """Which of the field's other dimensions counts its maps, if any does, and each map's time."""
     long = [dim for dim in dims if field.sizes[dim] != 1]
@@ -45,7 +45,7 @@ def map_times(
 
     stamps = (str(data.attrs.get(f"time_coverage_{end}", "")) for end in ("start", "end"))
     start, end = (observation_time("", {"DATE-OBS": stamp}, 0)[0] for stamp in stamps)
-    time = start + (end - start) / 2 if start and end else start or observation_time(name, {}, 0)[0]
+    time = start + (end - start) / 2 if start and end else start or observation_time(name, {}, 0, zone)[0]
     return None, [MapTime.of(time) if time else None]
 
 

@@ -1,5 +1,7 @@
 """`catalogue.nc`: CF point features, appended map by map."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -70,10 +72,20 @@ class NetCDFCatalogue:
         values |= {"outline_lon": outlines[..., 0] + (lon - eddies.lon)[:, None], "outline_lat": outlines[..., 1]}
         first = len(self.file.dimensions["obs"])
         for name, (kind, _) in _VARIABLES.items():
-            self.file[name][first : first + len(eddies)] = np.asarray(values[name], kind)
+            with _as_os_error():
+                self.file[name][first : first + len(eddies)] = np.asarray(values[name], kind)
 
     def close(self) -> None:
-        self.file.close()
+        with _as_os_error():
+            self.file.close()
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise OSError(f"cannot write catalogue.nc; the disk may be full ({error})") from error
 
 
 def _resampled(outlines: list[np.ndarray]) -> np.ndarray:

@@ -16,7 +16,7 @@ from skysea.eddies.seamap import Grid, SeaMap
 from skysea.errors import InputError
 
 NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
-MAX_CELLS = 80_000_000
+MAX_CELLS, MAX_AXIS = 80_000_000, 1_000_000
 DEFAULT_HIGH_PASS_KM = 500.0
 
 _ANOMALIES = ("sla", "ssha", "msla", "sea_surface_height_above_sea_level", "sea_surface_height_above_mean_sea_level")
@@ -46,7 +46,9 @@ class Reading:
 class SeaLevel:
     """The maps of one dataset, which are loaded one at a time."""
 
-    def __init__(self, data: xr.Dataset | xr.DataArray, reading: Reading, name: str = "") -> None:
+    def __init__(
+        self, data: xr.Dataset | xr.DataArray, reading: Reading, name: str = "", zone: str | None = None
+    ) -> None:
         if isinstance(data, xr.DataArray):
             self.variable, data = str(data.name), data.to_dataset(name=str(data.name))
         else:
@@ -54,16 +56,15 @@ class SeaLevel:
         if self.variable not in data.data_vars:
             raise InputError(f"there is no variable {self.variable} (found: {_listed(data)})")
         field = data[self.variable]
+        _check_size(field)
         (lat_dim, lat), (lon_dim, lon) = (_axis(data, field, axis) for axis in _AXES)
         if lat_dim == lon_dim:
             raise InputError("unsupported grid: these are points along a track or a mesh, not a gridded map")
-        if len(lat) * len(lon) > MAX_CELLS:
-            raise InputError(f"{len(lat)} x {len(lon)} cells is over the limit of {MAX_CELLS:,}")
         self._rows, self._columns, self.grid = _regular_grid(lat, lon)
         self._scale = _metres(reading.units or field.attrs.get("units"), self.variable)
 
         others = [dim for dim in field.dims if dim not in (lat_dim, lon_dim)]
-        time_dim, times = map_times(data, field, others, name)
+        time_dim, times = map_times(data, field, others, name, zone)
         self.times: list[MapTime | None] = times
         field = field.isel({dim: 0 for dim in others if dim != time_dim})
         self._field, self._time_dim, self._order = field, time_dim, (lat_dim, lon_dim)
@@ -96,10 +97,12 @@ class SeaLevel:
 
 
 @contextmanager
-def open_sea_level(path: Path, reading: Reading) -> Iterator[SeaLevel]:
+def open_sea_level(path: Path, reading: Reading, zone: str | None = None) -> Iterator[SeaLevel]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            data = xr.open_dataset(path, engine="netcdf4", decode_times=False, decode_timedelta=False, cache=False)
+            # Indexes would load each axis, however long.
+            lazily = {"decode_times": False, "decode_timedelta": False, "cache": False, "create_default_indexes": False}
+            data = xr.open_dataset(path, engine="netcdf4", **lazily)  # type: ignore[arg-type]
     except (OSError, ValueError) as error:
         raise InputError(f"not a readable NetCDF file: {error}") from error
     with data:
@@ -108,7 +111,16 @@ def open_sea_level(path: Path, reading: Reading) -> Iterator[SeaLevel]:
         with path.open("rb") as file:
             if file.read(3) == b"CDF" and path.stat().st_size < stored:
                 raise InputError("the file is cut short")
-        yield SeaLevel(data, reading, path.name)
+        yield SeaLevel(data, reading, path.name, zone)
+
+
+def _check_size(field: xr.DataArray) -> None:
+    """Before anything is loaded. A time axis may be the longest of all."""
+    if max(field.shape, default=0) > MAX_AXIS:
+        raise InputError(f"an axis of {max(field.shape):,} values is over the limit of {MAX_AXIS:,}")
+    sides = sorted(size for name, size in field.sizes.items() if "time" not in str(name).lower())[-2:]
+    if np.prod(sides, dtype=float) > MAX_CELLS:
+        raise InputError(f"{' x '.join(map(str, sides))} cells is over the limit of {MAX_CELLS:,}")
 
 
 def _level_patches(height: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import xarray as xr
 
 from skysea.eddies.scene import write_boxes
 from skysea.eddies.seamap import SeaMap
+from skysea.files import write_bytes
 from skysea.vision.samples import Sample
 from skysea.vision.tiles import boxes_within
 
@@ -48,9 +49,12 @@ def as_dataset(sea: SeaMap) -> xr.Dataset:
     return xr.Dataset({"sla": (list(axes), sea.height_m, {"units": "m"})}, coordinates)
 
 
+def netcdf_bytes(data: xr.Dataset) -> bytes:
+    return bytes(data.to_netcdf(format="NETCDF3_CLASSIC", engine="scipy"))  # The same bytes each time.
+
+
 def add_sample(out: Path, name: str, group: str, split: str, data: xr.Dataset, boxes: np.ndarray) -> Sample:
     sample = Sample(name, group, split, f"maps/{name}.nc", f"boxes/{name}.csv")
-    (out / sample.image).parent.mkdir(parents=True, exist_ok=True)
-    data.to_netcdf(out / sample.image, format="NETCDF3_CLASSIC", engine="netcdf4")  # The same bytes each time.
+    write_bytes(out / sample.image, netcdf_bytes(data))
     write_boxes(out / sample.label, boxes)
     return sample

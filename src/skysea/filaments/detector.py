@@ -15,13 +15,13 @@ from skysea.catalogue.times import as_utc, observation_time
 from skysea.errors import InputError
 from skysea.filaments.ephemeris import ephemeris
 from skysea.filaments.measure import measure
-from skysea.filaments.models import SHIPPED, load_model
+from skysea.filaments.models import load_model
 from skysea.filaments.orientation import Orientation
 from skysea.filaments.preprocess import Frame, Preprocessing
 from skysea.filaments.screening import check_is_h_alpha, clear_sky
 from skysea.filaments.sphere import View, lat_lon
 from skysea.vision.images import GreyImage, read_image
-from skysea.vision.loading import find_model
+from skysea.vision.loading import Reloading, find_model
 from skysea.vision.model_folder import read_description
 from skysea.vision.spine import bridged
 
@@ -54,7 +54,7 @@ class Detection:
     has_positions: bool
     usable_fraction: float
     notes: list[str]
-    shape: tuple[int, ...]
+    image: GreyImage = field(repr=False)
     probability: np.ndarray = field(repr=False)
     """On the frame's grid, without the regions that were too small to list."""
     threshold: float
@@ -67,10 +67,10 @@ class Detection:
     @cached_property
     def mask(self) -> np.ndarray:
         """True on filaments, on the input's own grid."""
-        return self.frame.window.paste(self.probability, self.shape) > self.threshold
+        return self.frame.window.paste(self.probability, self.image.pixels.shape) > self.threshold
 
 
-class FilamentDetector:
+class FilamentDetector(Reloading):
     """Loads its model once; call it on each image."""
 
     def __init__(
@@ -84,21 +84,29 @@ class FilamentDetector:
             raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
         if not min_area_mm2 >= 0:
             raise InputError(f"the smallest area must be 0 or more, not {min_area_mm2}")
-        self.folder = find_model(model, SHIPPED)
-        self.model = load_model(self.folder)
+        self.folder = find_model(model, "filaments")
+        _ = self.model  # A wrong folder is refused now.
         self.description = read_description(self.folder)
         self.preprocessing = Preprocessing(**self.description.preprocess)
         self.orientation, self.threshold, self.min_area_mm2 = orientation or Orientation(), threshold, min_area_mm2
 
+    @cached_property
+    def model(self) -> Any:
+        return load_model(self.folder)
+
     def __call__(
-        self, image: str | Path | ArrayLike, time: datetime | None = None, header: Mapping[str, Any] | None = None
+        self,
+        image: str | Path | ArrayLike,
+        time: datetime | None = None,
+        header: Mapping[str, Any] | None = None,
+        time_zone: str | None = None,
     ) -> Detection:
         """`image` is a file or a 2-D array, whose first row is the top unless a FITS `header` comes with it."""
         if isinstance(image, str | Path):
             name, grey = Path(image).name, read_image(Path(image))
         else:
             name, grey = "", GreyImage(_as_pixels(image), dict(header or {}))
-        time, assumed = (as_utc(time), "") if time else observation_time(name, grey.header)
+        time, assumed = (as_utc(time), "") if time else observation_time(name, grey.header, zone=time_zone)
         frame = self.preprocessing(grey.pixels)
         check_is_h_alpha(frame, grey.header)
         view, has_positions, notes = self.orientation.view(grey.header, time)
@@ -115,9 +123,7 @@ class FilamentDetector:
             notes.append("cloud or uneven light hides part of the disk, and may hide faint filaments elsewhere")
         blank = np.zeros(usable.shape, np.float32)
         notes = [note for note in notes if note]
-        detection = Detection(
-            time, frame, view, has_positions, fraction, notes, grey.pixels.shape, blank, self.threshold
-        )
+        detection = Detection(time, frame, view, has_positions, fraction, notes, grey, blank, self.threshold)
         if detection.skipped:
             notes.insert(0, f"only {fraction:.0%} of the disk is usable")
         else:

@@ -7,8 +7,6 @@ import numpy as np
 
 from skysea.vision.loading import load
 
-SHIPPED = Path(__file__).parent / "shipped"
-
 _CLASSICAL = {"EmptyMask": "skysea.filaments.classical", "Threshold": "skysea.filaments.classical"}
 _NETWORKS = {
     "CompactNet": "skysea.vision.compact",
@@ -20,4 +18,4 @@ _NETWORKS = {
 
 def load_model(folder: Path, /) -> Callable[[np.ndarray], np.ndarray]:
     """A function from a preprocessed frame to each pixel's probability of being a filament."""
-    return load(folder, "filaments", _CLASSICAL, _NETWORKS, "skysea.vision.segmentation:predict")
+    return load(folder, "filaments", _CLASSICAL, _NETWORKS, "skysea.vision.masks:predict")

@@ -1,11 +1,10 @@
 """The same filament from frame to frame, under differential rotation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from skysea.filaments.sphere import rotated
 
@@ -14,25 +13,28 @@ _GATE_DEG, _GATE_DEG_PER_DAY = 2.5, 1.0
 _SPINE_POINTS = 16
 
 
-def link(frames: Sequence[tuple[datetime, Sequence[np.ndarray]]]) -> list[list[int]]:
-    """A track number for each spine of each frame. Frames may come in any order."""
-    numbers = count(1)
-    latest: dict[int, tuple[datetime, np.ndarray]] = {}
-    tracks: list[list[int]] = [[] for _ in frames]
-    for index in sorted(range(len(frames)), key=lambda index: frames[index][0]):
-        time, spines = frames[index][0], [_resampled(spine) for spine in frames[index][1]]
-        ages = {track: (time - seen).total_seconds() / 86400 for track, (seen, _) in latest.items()}
-        latest = {track: last for track, last in latest.items() if ages[track] <= MAX_GAP_DAYS}
+class Tracks:
+    """Takes one instrument's frames in order of time. Instruments can share `numbers`."""
+
+    def __init__(self, numbers: Iterator[int] | None = None) -> None:
+        self._numbers = numbers or count(1)
+        self._latest: dict[int, tuple[datetime, np.ndarray]] = {}
+
+    def add(self, time: datetime, spines: Sequence[np.ndarray]) -> list[int]:
+        """Each spine's track number."""
+        even = [_resampled(spine) for spine in spines]
+        ages = {track: (time - seen).total_seconds() / 86400 for track, (seen, _) in self._latest.items()}
+        live = {track: last for track, last in self._latest.items() if ages[track] <= MAX_GAP_DAYS}
         matched: dict[int, int] = {}
-        if latest and spines:
-            costs = np.array(
-                [_costs(rotated(last[1], ages[t]), np.array(spines), ages[t]) for t, last in latest.items()]
-            )
+        if live and even:
+            from scipy.optimize import linear_sum_assignment
+
+            costs = np.array([_costs(rotated(last[1], ages[t]), np.array(even), ages[t]) for t, last in live.items()])
             pairs = zip(*linear_sum_assignment(costs), strict=True)
-            matched = {column: list(latest)[row] for row, column in pairs if costs[row, column] < 0}
-        tracks[index] = [matched.get(column) or next(numbers) for column in range(len(spines))]
-        latest |= {track: (time, spine) for track, spine in zip(tracks[index], spines, strict=True)}
-    return tracks
+            matched = {column: list(live)[row] for row, column in pairs if costs[row, column] < 0}
+        tracks = [matched.get(column) or next(self._numbers) for column in range(len(even))]
+        self._latest = live | {track: (time, spine) for track, spine in zip(tracks, even, strict=True)}
+        return tracks
 
 
 def _costs(expected: np.ndarray, spines: np.ndarray, days: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,10 @@ from skysea.errors import InputError
 from skysea.fronts.exchange import sweep_of
 from skysea.fronts.front import Front, evenly_spaced
 from skysea.fronts.grid import as_grey
-from skysea.fronts.models import SHIPPED, load_model, model_grid
+from skysea.fronts.models import load_model, model_grid
 from skysea.fronts.reading import read_sweep
 from skysea.fronts.sweep import Site, Sweep
-from skysea.vision.loading import find_model
+from skysea.vision.loading import Reloading, find_model
 
 _FARTHEST_KM, _EDGE_KM, _LOW_ENOUGH_DEG = 480, 4, 1.05
 
@@ -34,7 +35,7 @@ class Scan:
     notes: list[str] = field(default_factory=list)
 
 
-class FrontDetector:
+class FrontDetector(Reloading):
     def __init__(
         self, model: str | Path = "compact", threshold: float | None = None, range_km: float | None = None
     ) -> None:
@@ -43,10 +44,14 @@ class FrontDetector:
             raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
         if range_km is not None and not 0 < range_km <= _FARTHEST_KM:
             raise InputError(f"the range must lie between 0 and {_FARTHEST_KM} km, not {range_km}")
-        self.folder, self.threshold = find_model(model, SHIPPED), threshold
-        self.model, self.grid = load_model(self.folder), model_grid(self.folder)
+        self.folder, self.threshold = find_model(model, "fronts"), threshold
+        _, self.grid = self.model, model_grid(self.folder)  # A wrong folder is refused now.
         if range_km:
             self.grid = replace(self.grid, size=32 * math.ceil(range_km / self.grid.pixel_km / 16))
+
+    @cached_property
+    def model(self) -> Any:
+        return load_model(self.folder)
 
     def __call__(self, scan: Any, pixel_km: float | None = None) -> Scan:
         """A file, a `Sweep`, or a DataArray of dBZ over azimuth and range in metres.

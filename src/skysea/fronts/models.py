@@ -11,8 +11,6 @@ from skysea.fronts.grid import Grid
 from skysea.vision.loading import load
 from skysea.vision.model_folder import read_description
 
-SHIPPED = Path(__file__).parent / "shipped"
-
 _CLASSICAL = {"ThinLines": "skysea.fronts.classical"}
 _NETWORKS = {
     "CompactFronts": "skysea.fronts.networks",
@@ -25,7 +23,7 @@ _NETWORKS = {
 
 def load_model(folder: Path, /) -> Callable[[np.ndarray], Found]:
     pixel_km = read_description(folder).preprocess.get("pixel_km")
-    return load(folder, "fronts", _CLASSICAL, _NETWORKS, "skysea.fronts.networks:predict", pixel_km=pixel_km)
+    return load(folder, "fronts", _CLASSICAL, _NETWORKS, "skysea.fronts.prediction:predict", pixel_km=pixel_km)
 
 
 def model_grid(folder: Path) -> Grid:

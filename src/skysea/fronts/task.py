@@ -12,8 +12,8 @@ from torch import nn
 from skysea.errors import InputError
 from skysea.fronts.augment import read_recipes
 from skysea.fronts.found import MATCHING_IOU
-from skysea.fronts.networks import layers_of, predict, threshold_of
 from skysea.fronts.outlines import boxes_of, masks_of, read_split
+from skysea.fronts.prediction import layers_of, predict, threshold_of
 from skysea.vision.augment import Share
 from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.corners import around, around_masks

@@ -50,6 +50,8 @@ def compose_run(conf: Path, params: Params, name: str, variant: Variant | None =
         folder = Path(source).expanduser()
         if not folder.is_dir():
             raise InputError(f"papers.{run.paper}.source is {source!r}: not simulated, public or an existing folder")
+        if folder.resolve().is_relative_to(Path("data", params.profile, run.paper).resolve()):
+            raise InputError(f"papers.{run.paper}.source is among the outputs, which DVC deletes; move it first")
         config = _overridden(config, {"ingest": {"folder": str(folder)}, "source": {"watch": [str(folder)]}})
     shared = paper.model_dump(exclude={"source"}, exclude_unset=True)
     own = run.model_dump(include={"network", "train", "evaluate"})
@@ -98,8 +100,7 @@ def _composed(conf: Path, *choices: str) -> dict[str, Any]:
         if not kept.exists():
             with hydra.initialize_config_dir(str(conf.resolve()), version_base="1.3"):
                 composed = OmegaConf.to_container(hydra.compose(overrides=list(choices)))
-            write_json(kept.with_suffix(".partial"), composed)
-            kept.with_suffix(".partial").replace(kept)
+            write_json(kept, composed)
         config = read_json(kept)
         # Interpolations may read the environment, so they are resolved afresh.
         if "${" in str(config):

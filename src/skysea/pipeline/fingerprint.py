@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from skysea.files import digest, files_under
+from skysea.files import digest, files_under, stamp
 
 
 def code_fingerprint(names: Iterable[str]) -> str:
@@ -25,12 +25,8 @@ def code_fingerprint(names: Iterable[str]) -> str:
 
 def listing_fingerprint(paths: Iterable[str]) -> str:
     """Changes when any file at or under `paths` does, without reading them."""
-    listing = []
-    for path in map(Path, paths):
-        for file in [path] if path.is_file() else files_under(path):
-            status = file.stat()
-            listing.append((file.as_posix(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return digest(listing)
+    files = (file for path in map(Path, paths) for file in ([path] if path.is_file() else files_under(path)))
+    return digest([(file.as_posix(), *stamp(file)) for file in files])
 
 
 @cache

@@ -11,7 +11,8 @@ from skysea.files import digest, folder_digest, read_json, write_json
 from skysea.pipeline.provenance import environment
 from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import TARGET, arguments, build, with_setting
-from skysea.vision.model_folder import ModelDescription, save_model
+from skysea.vision.loading import find_model
+from skysea.vision.model_folder import ModelDescription, read_description, read_weights, save_model
 from skysea.vision.samples import DataFolders, folds
 
 Record = dict[str, Any]
@@ -53,6 +54,8 @@ def _train_seed(
     added = read_json(data.augmented / "summary.json")
     settings = {"preprocess": dataset["preprocess"], "augment": added["settings"]}
     settings |= {"network": plan["network"] | dataset.get("network", {}), "train": plan["train"]}
+    if start := plan.get("start_from"):
+        settings["start_from"] = start
     identity = {key: plan[key] for key in ("paper", "run", "profile")}
     key = digest([identity, settings, plan["code"], inputs, seed])
     record: Record = identity | {"seed": seed, "training_key": key, "source": dataset["source"], "settings": settings}
@@ -70,13 +73,14 @@ def _train_seed(
         record["fault"] = fault
         print(f"{plan['run']} is no result: it {fault}")
     kept = (*identity, "seed", "training_key", "source", "validation_score", "fault")
+    provenance = {key: record[key] for key in kept if key in record} | ({"start_from": start} if start else {})
     for fold, fit in fits.items():
         description = ModelDescription(
             subject=plan["paper"],
             architecture=plan["network"][TARGET].rpartition(".")[2],
             arguments=arguments(settings["network"]) | fit.tuned,
             preprocess=dataset["preprocess"],
-            provenance={key: record[key] for key in kept if key in record},
+            provenance=provenance,
         )
         save_model(out / f"seed{seed}" / fold, description, fit.weights)
     write_json(out / f"seed{seed}" / "training.json", record)
@@ -104,8 +108,19 @@ def _fit_network(record: Record, data: DataFolders, fold: str, on_epoch: Callabl
         record["seed"],
         state_folder("checkpoints") / f"{record['training_key']}{fold}.pt",
         lambda curve: None if fold else on_epoch(record | {"curve": curve}),
+        _first_weights(record),
     )
     record["curve"] = record["curve"] or progress.curve
     record["training_seconds"] = record.get("training_seconds", 0) + progress.seconds
+    record["waiting_seconds"] = record.get("waiting_seconds", 0) + progress.waiting_seconds
     record["environment"]["device"] = progress.device
     return _Fit(progress.score, {}, {name: value.numpy() for name, value in progress.weights.items()}, progress.fault)
+
+
+def _first_weights(record: Record) -> dict[str, Any] | None:
+    if not (start := record["settings"].get("start_from")):
+        return None
+    folder = find_model(start["model"], record["paper"])
+    if (then := read_description(folder).preprocess) != (now := record["settings"]["preprocess"]):
+        print(f"warning: {start['model']} was trained with the preprocessing {then}, and must now adapt to {now}")
+    return read_weights(folder)

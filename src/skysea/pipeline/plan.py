@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from skysea.errors import InputError
-from skysea.files import digest, write_json
+from skysea.files import digest, folder_digest, write_json
 from skysea.pipeline.compose import compose_augmentation, compose_run, read_params
 from skysea.pipeline.fingerprint import code_fingerprint, listing_fingerprint
 from skysea.pipeline.settings import Config, Params, RunParams
 from skysea.pipeline.stage import state_folder
-from skysea.pipeline.targets import Node, check, suggestion, targets_in, with_setting
+from skysea.pipeline.targets import TARGET, Node, arguments, check, suggestion, targets_in, with_setting
 
 _STAGE_CODE = {
     "ingest": ["skysea.pipeline.data"],
@@ -62,6 +62,9 @@ def _run_plans(conf: Path, name: str, config: Config, params: Params) -> dict[st
     seeds = (own_seeds or params.seeds or config.profile.seeds) if config.train else 1
     train = {"paper": run.paper, "run": name, "profile": params.profile, "seeds": seeds}
     train |= {"network": config.network, "train": config.train, "sweep": None}
+    is_left_out = run.profiles is not None and params.profile not in run.profiles
+    if run.start_from and not is_left_out:
+        train["start_from"] = _start(name, config, params)
     rows = {name: {"folder": ".", "load": config.load, "evaluate": config.evaluate}}
     for key, variant in run.variants.items():
         varied = compose_run(conf, params, name, variant)
@@ -76,9 +79,28 @@ def _run_plans(conf: Path, name: str, config: Config, params: Params) -> dict[st
             except InputError as error:
                 raise InputError(f"runs.{name}.sweep: {error}") from error
             rows[f"{name}@{value}"] = rows[name] | {"folder": f"sweep/{value}"}
-    if run.profiles is not None and params.profile not in run.profiles:
+    if is_left_out:
         return {f"train/{name}": {}, f"evaluate/{name}": {}}
     return {f"train/{name}": train, f"evaluate/{name}": {"seeds": seeds, "network": config.network, "rows": rows}}
+
+
+def _start(name: str, config: Config, params: Params) -> dict[str, str]:
+    """The model's digest is in the plan, so that other weights under the same name rerun the training."""
+    from skysea.vision.loading import find_model
+    from skysea.vision.model_folder import read_description
+
+    run, where = params.runs[name], f"runs.{name}.start_from"
+    try:
+        folder = find_model(str(run.start_from), run.paper)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+    if folder.resolve().is_relative_to(Path("models", params.profile).resolve()):
+        raise InputError(f"{where} is an output of this profile, which DVC may delete; copy it elsewhere first")
+    model = read_description(folder)
+    is_same = (model.subject, model.architecture) == (run.paper, config.network[TARGET].rpartition(".")[2])
+    if not (config.train and is_same and arguments(config.network).items() <= model.arguments.items()):
+        raise InputError(f"{where} is a {model.architecture} of {model.subject} with {model.arguments}, unlike it")
+    return {"model": str(run.start_from), "digest": folder_digest(folder)}
 
 
 def _swept_values(run: RunParams, params: Params) -> list[int | float]:

@@ -7,7 +7,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from skysea.files import read_json, write_csv, write_json, write_text
+from skysea.errors import InputError
+from skysea.files import files_under, read_json, whole_file, write_csv, write_json, write_text
 from skysea.pipeline.results import Results
 from skysea.pipeline.tables import tables_of
 
@@ -34,6 +35,14 @@ def report(plan: dict[str, Any], runs: Path, augmented: Path, out: Path, metrics
 
 def gallery_file(folder: Path, run: str, seed: int) -> Path:
     return folder / "galleries" / f"{run}-seed{seed}.jpg"
+
+
+def check_replaceable(folder: Path, paper: str) -> None:
+    """Only an earlier report may be written over."""
+    page = folder / "index.html"
+    is_other_page = page.exists() and b"<title>skysea: " not in page.read_bytes()
+    if is_other_page or (files_under(folder / paper) and not (folder / paper / "results.json").exists()):
+        raise InputError(f"{folder} has an index.html or a {paper} folder of another kind; give --out another folder")
 
 
 def write_report(results: Results, out: Path) -> None:
@@ -88,7 +97,8 @@ def plot_curves(results: Results, path: Path) -> None:
         axes.grid(alpha=0.3)
     if trained:
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", fontsize="small")
-    figure.savefig(path, dpi=100)
+    with whole_file(path) as partial:
+        figure.savefig(partial, dpi=100)
 
 
 def _macros() -> Any:

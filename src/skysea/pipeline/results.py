@@ -3,11 +3,16 @@
 import math
 import re
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
+from skysea.errors import InputError
+from skysea.files import read_json
 from skysea.pipeline.intervals import Estimate, estimates, fault_of, from_error
 from skysea.pipeline.report_settings import ReportSettings
-from skysea.pipeline.targets import build
+from skysea.pipeline.targets import TARGET, build
 
 
 class Results:
@@ -84,3 +89,17 @@ class Results:
         """In a word."""
         found = re.search("collapsed|diverged", fault_of(self.records.get(run, [])))
         return found[0] if found else ""
+
+
+def read_results(path: Path) -> Results:
+    """A file may come from anyone, so it is not trusted with the name of a function or a folder."""
+    try:
+        results = Results(read_json(path))
+        names = [results.paper, *results.settings.tables, *results.records, *results.augmentations]
+    except (KeyError, TypeError, StopIteration, ValidationError) as error:
+        raise InputError(f"{path} does not hold the results of a report: {error!r}") from error
+    if odd := [name for name in names if not re.fullmatch(r"\w[\w+@.-]*", str(name))]:
+        raise InputError(f"{path}: {odd[0]!r} cannot name a paper, a run or a table")
+    if not re.fullmatch(r"skysea(\.[a-z]\w*)+_scores", scores := results.settings.scores.get(TARGET, "")):
+        raise InputError(f"{path} is scored by {scores!r}, which is not skysea's; rebuild it in its own workspace")
+    return results

@@ -61,6 +61,8 @@ class RunParams(_Strict):
     profiles: list[Name] | None = None
     seeds: PositiveInt | dict[Name, PositiveInt] | None = None
     """For every profile, or by profile."""
+    start_from: str | None = None
+    """A shipped model's name, or a model folder, whose weights the network starts with."""
     network: Overrides = None
     train: Overrides = None
     evaluate: Overrides = None

@@ -12,10 +12,10 @@ from skysea.files import write_text
 
 @contextmanager
 def stage_arguments() -> Iterator[list[Path]]:
-    """The paths that dvc.yaml passes. A fault in the user's input ends the stage in one line."""
+    """The paths that dvc.yaml passes. A fault in the user's input, or a full disk, ends the stage in one line."""
     try:
         yield [Path(argument) for argument in sys.argv[1:]]
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
 
 
@@ -28,8 +28,8 @@ def workspace() -> Path:
     return Path(os.environ.get("DVC_ROOT", ".")).resolve()
 
 
-def state_folder(name: str) -> Path:
+def state_folder(name: str, root: Path | None = None) -> Path:
     """A place for what must outlive a stage's outputs, which DVC deletes before each run."""
-    folder = workspace() / ".skysea" / name
+    folder = (root or workspace()) / ".skysea" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skysea.files import read_csv, write_csv
+from skysea.files import read_csv, whole_file, write_csv
 from skysea.vision.images import read_picture
 from skysea.vision.samples import Sample, read_index
 
@@ -48,13 +48,13 @@ def read_split(folder: Path, split: str) -> list[Boxed]:
 
 def write_stack(folder: Path, samples: Iterable[Boxed], count: int, size: int) -> None:
     """Thousands of added samples go into two files, which DVC checks at once."""
-    folder.mkdir(parents=True, exist_ok=True)
-    images = np.lib.format.open_memmap(folder / "images.npy", "w+", np.uint8, (count, size, size))
-    numbered = []
-    for index, (image, boxes) in enumerate(samples):
-        images[index] = image
-        numbered.append(np.column_stack([np.full(len(boxes), index), boxes[:, :4]]))
-    images.flush()
+    numbered, header = [], {"descr": "|u1", "fortran_order": False, "shape": (count, size, size)}
+    # Not through a memory map, which on a full disk ends the process without a word.
+    with whole_file(folder / "images.npy") as partial, partial.open("wb") as images:
+        np.lib.format.write_array_header_1_0(images, header)
+        for index, (image, boxes) in enumerate(samples):
+            images.write(image.astype(np.uint8).tobytes())
+            numbered.append(np.column_stack([np.full(len(boxes), index), boxes[:, :4]]))
     np.save(folder / "boxes.npy", np.vstack(numbered))
 
 

@@ -1,10 +1,9 @@
-"""Training and running networks that find upright boxes of one class in grey images."""
+"""Training networks that find upright boxes of one class in grey images."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,14 +12,11 @@ from torch import nn
 
 from skysea.errors import InputError
 from skysea.vision.box_evaluator import ap_and_threshold
-from skysea.vision.boxed import Boxed, Found, read_split, read_stack, within
-from skysea.vision.corners import fuse, keep_best
+from skysea.vision.boxed import Boxed, read_split, read_stack, within
 from skysea.vision.masks import GREY, centred
+from skysea.vision.merging import LEAST_SCORE, candidates, merged
 from skysea.vision.samples import DataFolders
 
-Merge = Literal["nms", "wbf", "wbf_best"]
-LEAST_SCORE = 0.005
-_MERGERS: dict[str, Any] = {"nms": keep_best, "wbf": fuse, "wbf_best": partial(fuse, best_score=True)}
 _TUNED = ("nms", "wbf")
 # Each way of merging gets the overlap, and the least score to let in, that suit it best in validation.
 _MERGE_CHOICES = list(product((0.2, 0.35, 0.5, 0.65), (LEAST_SCORE, 0.03, 0.1, 0.25)))
@@ -60,30 +56,6 @@ def complete_iou(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
     apart = ((first - second).view(-1, 2, 2).mean(1)).square().sum(1) / (low[:, 2:] - high[:, :2]).square().sum(1)
     shape = 4 / np.pi**2 * (sizes[0][:, 0].atan2(sizes[0][:, 1]) - sizes[1][:, 0].atan2(sizes[1][:, 1])).square()
     return iou - apart - shape * (shape / (1 - iou + shape + 1e-7)).detach()
-
-
-@torch.inference_mode()
-def candidates(network: Any, image: np.ndarray) -> np.ndarray:
-    (boxes,) = network(torch.from_numpy(centred(image))[None, None].to(network.merging.device))
-    return candidates_in(boxes, image.shape)
-
-
-def candidates_in(found: torch.Tensor, shape: tuple[int, ...]) -> np.ndarray:
-    boxes = found[found[:, 4] >= LEAST_SCORE].cpu().double().numpy()
-    boxes[:, :4] = np.clip(boxes[:, :4], 0, np.tile(shape[::-1], 2))
-    return boxes[(boxes[:, 2:4] > boxes[:, :2]).all(axis=1)]
-
-
-def predict(network: BoxNetwork, image: np.ndarray, merge: Merge = "nms", floor: float | None = 0.0) -> Found:
-    """Boxes under `floor`, or for None under the threshold, are not merged. Only average precision needs them."""
-    # With each cluster's best score, WBF ranks as NMS does, and so takes its settings.
-    iou, least, threshold = network.merging[int(merge == "wbf")].tolist()
-    least = max(least, threshold if floor is None else floor)
-    return Found(_merged(candidates(network, image), merge, iou, least), threshold)
-
-
-def _merged(boxes: np.ndarray, merge: str, iou: float, least: float) -> np.ndarray:
-    return _MERGERS[merge](boxes[boxes[:, 4] >= least], iou)
 
 
 def flipped_and_shifted(image: np.ndarray, boxes: np.ndarray, rng: np.random.Generator) -> Boxed:
@@ -145,7 +117,7 @@ class Detection:
         scores = []
         for row, merge in enumerate(_TUNED):
             results = {
-                choice: ap_and_threshold((_merged(boxes, merge, *choice), truth) for boxes, truth in found)
+                choice: ap_and_threshold((merged(boxes, merge, *choice), truth) for boxes, truth in found)
                 for choice in _MERGE_CHOICES
             }
             best = max(results, key=lambda choice: results[choice][0])

@@ -33,6 +33,19 @@ class ReadyNetwork:
             self.network.to(self.device)
 
 
+def first_output(network: nn.Module, batch: torch.Tensor) -> Any:
+    found = network(batch)[0]
+    return found if hasattr(network, "merging") else found[0].float().sigmoid()
+
+
+@torch.inference_mode()
+def torch_output(network: nn.Module, layers: np.ndarray) -> Any:
+    found = first_output(network, torch.from_numpy(layers)[None].to(next(network.parameters()).device))
+    if isinstance(found, dict):
+        return {name: values.float().cpu().numpy() for name, values in found.items()}
+    return found.float().cpu().numpy()
+
+
 def fold_batch_norms(network: nn.Module) -> None:
     """Merge each normalisation into the convolution before it. For inference only."""
     for module in network.modules():

@@ -8,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from skysea.errors import InputError
-from skysea.files import folder_digest, read_json, write_json
+from skysea.files import folder_digest, read_json, write_bytes, write_json
 
 FORMAT_VERSION = 1
 
@@ -25,9 +25,9 @@ class ModelDescription:
 
 
 def save_model(folder: Path, description: ModelDescription, weights: dict[str, np.ndarray]) -> None:
-    write_json(folder / "model.json", asdict(description))
     if weights:
-        (folder / "weights.safetensors").write_bytes(safetensors.numpy.save(weights))
+        write_bytes(folder / "weights.safetensors", safetensors.numpy.save(weights))
+    write_json(folder / "model.json", asdict(description))  # Last: it is what makes the folder a model.
 
 
 def model_folder(path: Path) -> Path:

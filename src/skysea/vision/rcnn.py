@@ -16,9 +16,10 @@ from torchvision.ops import FeaturePyramidNetwork, MultiScaleRoIAlign
 from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP6P7
 
 from skysea.vision.corners import around_masks
-from skysea.vision.detection import LEAST_SCORE, BoxNetwork
+from skysea.vision.detection import BoxNetwork
 from skysea.vision.downloads import load_pretrained
 from skysea.vision.layers import mask_head
+from skysea.vision.merging import LEAST_SCORE
 from skysea.vision.resnet import Attention, ResNet
 from skysea.vision.segmentation import mask_loss
 

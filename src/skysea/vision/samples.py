@@ -8,6 +8,8 @@ from skysea.files import read_csv, write_csv
 
 SPLITS = ("train", "val", "test")
 NO_AUGMENTATION = "none"
+DRAFTED_BY = "skysea"
+"""A key of the Labelme files that `detect` drafts. Labelme keeps it when it saves one again."""
 
 
 @dataclass(frozen=True)

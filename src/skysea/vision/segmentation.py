@@ -1,4 +1,4 @@
-"""Training and running networks that turn a frame into a mask."""
+"""Training networks that turn a frame into a mask."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeFloat
 from torch import nn
 
 from skysea.vision.augment import Augmentation, Share
-from skysea.vision.masks import centred, read_pairs
+from skysea.vision.masks import centred, predict, read_pairs
 from skysea.vision.pixel_metrics import pooled_f1
 from skysea.vision.samples import DataFolders
 
@@ -27,13 +27,6 @@ def mask_loss(logits: torch.Tensor, truth: torch.Tensor, smooth: float, cross_en
     logits = logits.float()
     cross_entropy = nn.functional.binary_cross_entropy_with_logits(logits, truth)
     return dice_loss(logits.sigmoid(), truth, smooth) + cross_entropy_weight * cross_entropy
-
-
-@torch.inference_mode()
-def predict(network: nn.Module, frame: np.ndarray) -> np.ndarray:
-    """Each pixel's probability, for a network in evaluation mode."""
-    batch = torch.from_numpy(centred(frame))[None, None].to(next(network.parameters()).device)
-    return network(batch)[0, 0].float().sigmoid().cpu().numpy()
 
 
 @dataclass(frozen=True)

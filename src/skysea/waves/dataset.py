@@ -11,12 +11,12 @@ from tqdm import tqdm
 
 from skysea.vision.boxed import read_corners, write_corners
 from skysea.vision.corners import around
-from skysea.vision.images import read_image, write_picture
+from skysea.vision.images import mark_of, read_image, write_picture
 from skysea.vision.masks import GREY
 from skysea.vision.samples import Sample, read_index
 from skysea.waves.camera_file import read_camera
 from skysea.waves.frames import read_pixels
-from skysea.waves.projection import MapSize, Projection, as_grey, shrunk
+from skysea.waves.projection import OWN_DIFFERENCE, MapSize, Projection, as_grey, from_grey, shrunk
 from skysea.waves.stars import remove_stars
 
 
@@ -33,7 +33,11 @@ def prepare(raw: Path, out: Path, /, size: MapSize, span_km: PositiveFloat) -> l
             image = as_grey(projection.in_noise_units(after - before))
             boxes[:, :4] = around(projection.to_map(boxes[:, :4].reshape(-1, 2, 2), size))
         else:
-            image = restretched(read_image(source).pixels, size)
+            image = read_image(source).pixels
+            if mark_of(source) != OWN_DIFFERENCE:
+                image = restretched(image, size)
+            elif len(image) != size:
+                image = restretched(from_grey(image), size)
             boxes[:, :4] *= size
         boxes[:, :4] = np.clip(boxes[:, :4], 0, size)
         samples.append(replace(sample, image=f"maps/{sample.name}.png"))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -12,20 +13,20 @@ import numpy as np
 
 from skysea.catalogue.times import as_utc
 from skysea.errors import InputError
-from skysea.vision.loading import find_model
+from skysea.vision.loading import Reloading, find_model
 from skysea.vision.model_folder import read_description
 from skysea.waves.camera import Camera
 from skysea.waves.camera_file import check_frame, read_camera
 from skysea.waves.frames import Header
 from skysea.waves.measure import Wave, measure
-from skysea.waves.models import SHIPPED, load_model
+from skysea.waves.models import load_model
 from skysea.waves.projection import FINE_PX, Projection, as_grey, shrunk
 from skysea.waves.screening import FEWEST_STARS, screen
 from skysea.waves.series import unbroken_runs
 from skysea.waves.stars import remove_stars
 
 MEASURED_PX = 512
-_NEIGHBOURS = 2
+NEIGHBOURS = 2
 _SMALLEST_PATCH_PX = 8
 
 
@@ -49,7 +50,8 @@ class Packet:
 @dataclass
 class Frame:
     header: Header
-    source: str = ""
+    is_context: bool = False
+    """It is there for its neighbours' sake, and is not searched."""
     status: str = "ok"
     notes: list[str] = field(default_factory=list)
     stars: int | None = None
@@ -67,7 +69,7 @@ class Frame:
         return self.header.time
 
 
-class WaveDetector:
+class WaveDetector(Reloading):
     def __init__(
         self,
         camera: Camera | str | Path,
@@ -80,10 +82,18 @@ class WaveDetector:
         if threshold is not None and not 0 < threshold <= 1:
             raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
         self.camera = camera if isinstance(camera, Camera) else read_camera(Path(camera))
-        self.folder = find_model(model, SHIPPED)
-        self.model, self.description = load_model(self.folder, floor=threshold), read_description(self.folder)
+        self.folder = find_model(model, "waves")
+        self.description = read_description(self.folder)
         self.threshold, self.min_stars, self.screening = threshold, min_stars, screening
-        self.projection = Projection(self.camera, self.description.preprocess["span_km"])
+        _ = self.model  # A wrong folder is refused now.
+
+    @cached_property
+    def model(self) -> Any:
+        return load_model(self.folder, floor=self.threshold)
+
+    @cached_property
+    def projection(self) -> Projection:
+        return Projection(self.camera, self.description.preprocess["span_km"])
 
     def __call__(self, frames: Any, times: Sequence[datetime] | None = None) -> list[Frame]:
         """Frames as arrays with their times, or as an xarray DataArray with `time` first. Their order is kept."""
@@ -121,7 +131,8 @@ class WaveDetector:
     def search(self, run: Iterable[Frame]) -> Iterator[Frame]:
         """Takes an unbroken run of mapped frames, and holds only five at a time."""
         for is_usable, frames in groupby(run, lambda frame: frame.status == "ok"):
-            yield from (self._search(*entry) for entry in _with_neighbours(frames)) if is_usable else frames
+            for frame, near in _with_neighbours(frames):
+                yield self._search(frame, near) if is_usable and not frame.is_context else frame
 
     def _search(self, frame: Frame, near: list[Frame]) -> Frame:
         if len(near) < 2:
@@ -168,8 +179,8 @@ def _joined(packets: list[Packet], new: Packet) -> list[Packet]:
 
 def _with_neighbours(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Frame]]]:
     """Each frame, and the frames around it, itself included."""
-    window: deque[Frame | None] = deque([None] * (2 * _NEIGHBOURS + 1), 2 * _NEIGHBOURS + 1)
-    for frame in chain(frames, [None] * _NEIGHBOURS):
+    window: deque[Frame | None] = deque([None] * (2 * NEIGHBOURS + 1), 2 * NEIGHBOURS + 1)
+    for frame in chain(frames, [None] * NEIGHBOURS):
         window.append(frame)
-        if middle := window[_NEIGHBOURS]:
+        if middle := window[NEIGHBOURS]:
             yield middle, [other for other in window if other]

@@ -1,5 +1,6 @@
 """The same wave from frame to frame."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median
@@ -10,7 +11,7 @@ import numpy as np
 from skysea.catalogue.times import iso
 from skysea.vision.boxes import iou_matrix
 from skysea.vision.corners import as_rotated
-from skysea.waves.detector import Frame, Packet
+from skysea.waves.detector import Packet
 
 _PATIENCE_S = 900
 _LEAST_IOU, _LARGEST_GROWTH = 0.15, 1.4
@@ -53,36 +54,32 @@ class Event:
 
 
 class Events:
-    """Takes each channel's frames in order of time."""
+    """Takes one night's frames of one channel in order of time. Nights can share `numbers`."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers: Iterator[int], channel: str) -> None:
+        self._numbers, self._channel = numbers, channel
         self.all: list[Event] = []
         self._live: list[Event] = []
 
-    def add(self, frame: Frame) -> list[int]:
+    def add(self, time: datetime, packets: list[Packet]) -> list[int]:
         """Each packet's track number. The pairs that overlap most choose first."""
-        channel = frame.header.channel
-        self._live = [
-            event
-            for event in self._live
-            if event.channel == channel and 0 < (frame.time - event.times[-1]).total_seconds() <= _PATIENCE_S
-        ]
+        self._live = [event for event in self._live if (time - event.times[-1]).total_seconds() <= _PATIENCE_S]
         last = [event.packets[-1] for event in self._live]
-        alike = [new.wave.is_like(old.wave, _LARGEST_GROWTH) for new in frame.packets for old in last]
-        overlaps = iou_matrix(_boxes(frame.packets), _boxes(last)) * np.reshape(alike, (len(frame.packets), len(last)))
+        alike = [new.wave.is_like(old.wave, _LARGEST_GROWTH) for new in packets for old in last]
+        overlaps = iou_matrix(_boxes(packets), _boxes(last)) * np.reshape(alike, (len(packets), len(last)))
         owners: dict[int, Event] = {}
         while overlaps.size and overlaps.max() >= _LEAST_IOU:
             new, old = np.unravel_index(overlaps.argmax(), overlaps.shape)
             owners[int(new)] = self._live[old]
             overlaps[new], overlaps[:, old] = 0, 0
-        for index, packet in enumerate(frame.packets):
+        for index, packet in enumerate(packets):
             if index not in owners:
-                owners[index] = Event(len(self.all) + 1, channel)
+                owners[index] = Event(next(self._numbers), self._channel)
                 self.all.append(owners[index])
                 self._live.append(owners[index])
-            owners[index].times.append(frame.time)
+            owners[index].times.append(time)
             owners[index].packets.append(packet)
-        return [owners[index].number for index in range(len(frame.packets))]
+        return [owners[index].number for index in range(len(packets))]
 
 
 def _boxes(packets: list[Packet]) -> np.ndarray:

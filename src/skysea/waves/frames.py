@@ -38,14 +38,14 @@ class Header:
     """Latitude and longitude."""
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path, time_zone: str | None = None) -> Header:
     if path.suffix.lower() in _HDF5_SUFFIXES:
         with _mango_image(path) as image:
             shape, facts = image.shape, vars(image)
     else:
         shape, facts = read_image_header(path)
         facts = {key.removeprefix("mango:"): value for key, value in facts.items()}
-    time, note = observation_time(path.name, facts, hour=None)
+    time, note = observation_time(path.name, facts, hour=None, zone=time_zone)
     if (start := _number(facts.get("start_time"))) and 0 < start < 1e10:
         time, note = datetime.fromtimestamp(start, UTC), ""
     named = next(filter(None, (re.match(pattern, path.name) for pattern in _NAME_PATTERNS)), ("", "", ""))

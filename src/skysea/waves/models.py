@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from skysea.vision.boxed import Found
 from skysea.vision.loading import load
-
-SHIPPED = Path(__file__).parent / "shipped"
+from skysea.vision.merging import Merge
 
 _CLASSICAL = {"SpectralPeaks": "skysea.waves.classical"}
 _NETWORKS = {
@@ -21,7 +19,5 @@ _NETWORKS = {
 }
 
 
-def load_model(
-    folder: Path, /, merge: Literal["nms", "wbf", "wbf_best"] = "nms", floor: float | None = 0.0
-) -> Callable[[np.ndarray], Found]:
-    return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.detection:predict", merge=merge, floor=floor)
+def load_model(folder: Path, /, merge: Merge = "nms", floor: float | None = 0.0) -> Callable[[np.ndarray], Found]:
+    return load(folder, "waves", _CLASSICAL, _NETWORKS, "skysea.vision.merging:predict", merge=merge, floor=floor)

@@ -1,4 +1,4 @@
-"""Overlays and keograms."""
+"""Overlays, labels to correct, and keograms."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,19 +7,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from skysea.catalogue.drafts import Draft, shape
 from skysea.vision.box_evaluator import draw_boxes
 from skysea.vision.corners import around
-from skysea.waves.detector import MEASURED_PX, Frame
-from skysea.waves.projection import Projection
+from skysea.vision.images import marked_png
+from skysea.waves.detector import MEASURED_PX, Packet
+from skysea.waves.projection import OWN_DIFFERENCE, Projection
 
 _MARK = (0, 230, 255)  # BGR
 _SLICE = np.s_[MEASURED_PX // 2 - 3 : MEASURED_PX // 2 + 3]
 
 
-def overlay(frame: Frame, projection: Projection, tracks: list[int]) -> np.ndarray:
+def overlay(difference: np.ndarray, packets: list[Packet], projection: Projection, tracks: list[int]) -> np.ndarray:
     """The difference that the model saw, with each packet's box, track number and direction."""
-    picture = cv2.cvtColor(cv2.resize(frame.difference, (MEASURED_PX, MEASURED_PX)), cv2.COLOR_GRAY2BGR)
-    for packet, track in zip(frame.packets, tracks, strict=True):
+    picture = cv2.cvtColor(cv2.resize(difference, (MEASURED_PX, MEASURED_PX)), cv2.COLOR_GRAY2BGR)
+    for packet, track in zip(packets, tracks, strict=True):
         box = around(projection.to_map(packet.corners, MEASURED_PX))
         draw_boxes(picture, box[None], _MARK)
         start = end = (box[:2] + box[2:]) / 2
@@ -33,8 +35,19 @@ def overlay(frame: Frame, projection: Projection, tracks: list[int]) -> np.ndarr
     return picture
 
 
+def draft(difference: np.ndarray, packets: list[Packet], projection: Projection) -> Draft:
+    """Waves that cross share one box."""
+    scores = {tuple(around(projection.to_map(one.corners, len(difference)))): one.score for one in packets}
+    shapes = [shape("wave", "rectangle", np.reshape(box, (2, 2)), score) for box, score in scores.items()]
+    return Draft(marked_png(difference, OWN_DIFFERENCE), difference.shape, shapes)
+
+
 def _write(picture: np.ndarray, text: str, place: tuple[float, float]) -> None:
     cv2.putText(picture, text, (int(place[0]), int(place[1])), cv2.FONT_HERSHEY_SIMPLEX, 0.45, _MARK, 1, cv2.LINE_AA)
+
+
+def zenith_slices(layer: np.ndarray) -> np.ndarray:
+    return np.array([layer[::-1, _SLICE].mean(axis=1), layer[_SLICE].mean(axis=0)])
 
 
 @dataclass
@@ -43,11 +56,6 @@ class Keogram:
 
     times: list[datetime] = field(default_factory=list)
     slices: list[np.ndarray] = field(default_factory=list)
-
-    def add(self, frame: Frame) -> None:
-        if frame.layer is not None:
-            self.times.append(frame.time)
-            self.slices.append(np.array([frame.layer[::-1, _SLICE].mean(axis=1), frame.layer[_SLICE].mean(axis=0)]))
 
     def save(self, path: Path, span_km: float) -> None:
         """Less the night's mean, which holds the lens and the horizon. Gaps stay blank."""
@@ -72,5 +80,4 @@ class Keogram:
         panels[1].xaxis.set_major_formatter(DateFormatter("%H:%M"))
         panels[1].set_xlabel(f"UTC, from {self.times[0]:%Y-%m-%d}")
         figure.colorbar(mesh, ax=panels, label="brightness, % from the night's mean")
-        path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, dpi=100)

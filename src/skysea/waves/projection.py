@@ -15,6 +15,7 @@ from skysea.waves.camera import LOWEST_ELEVATION_DEG, Camera, van_rhijn, zenith_
 
 MapSize = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
 FINE_PX = 1024  # Fine enough to use nearly every pixel at the zenith.
+OWN_DIFFERENCE = "a difference of frames, as skysea's models see it"
 _MESOSPHERE_KM = 100
 _BROAD_PX = 32
 

@@ -15,10 +15,10 @@ _GAP_STEPS = 1.6
 
 def unbroken_runs(headers: Mapping[Key, Header]) -> list[list[Key]]:
     """Each channel's frames, cut wherever a step is well over the usual one nearby. Times must be distinct."""
-    channels: dict[tuple[str, str], list[tuple[float, Key]]] = defaultdict(list)
+    channels: dict[str, list[tuple[float, Key]]] = defaultdict(list)
     for key, header in headers.items():
         assert header.time
-        channels[header.station.lower(), header.channel].append((header.time.timestamp(), key))
+        channels[header.channel].append((header.time.timestamp(), key))
     runs: list[list[Key]] = []
     for channel in sorted(channels):
         times, keys = zip(*sorted(channels[channel], key=lambda frame: frame[0]), strict=True)

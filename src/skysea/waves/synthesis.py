@@ -54,7 +54,8 @@ class Restyle:
     def __call__(self, prepared: Path, checkpoint: Path) -> Draw:
         data, paste = DataFolders(prepared, prepared), self.train.task.paste(prepared)
         progress = self.train.fit(lambda: self.network, data, _SEED, checkpoint, lambda curve: None)
-        generator = self.network.to_real.eval()
+        self.network.load_state_dict(progress.weights)
+        generator = self.network.to_real.to(progress.device).eval()
 
         @torch.inference_mode()
         def draw(rng: np.random.Generator) -> Boxed:

@@ -1,0 +1,11 @@
+# @package _global_
+# For a run with `start_from: compact`: a lower rate, and a short schedule.
+defaults:
+  - /model/fronts/compact
+  - _self_
+
+train:
+  learning_rate: 1.0e-3
+  epochs: 5
+  steps_per_epoch: 400
+  cool_down_steps: 1800

@@ -1,0 +1,51 @@
+"""One training on one device, or spread over several by Lightning's DDP."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, wait
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from lightning_fabric import Fabric
+from lightning_fabric.plugins.environments import LightningEnvironment
+from lightning_fabric.strategies import DDPStrategy
+
+from skysea.errors import InputError
+from skysea.workers import local_pool
+
+Result = TypeVar("Result")
+
+
+def on_devices(job: Callable[[Fabric], Result], kind: str, count: int, precision: Any) -> Result:
+    """What `job` returns on the first device."""
+    if kind == "auto":
+        has_mps = count == 1 and torch.backends.mps.is_available()
+        kind = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
+    there = {"cpu": count, "cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}[kind]
+    if there < count:
+        raise InputError(f"train.devices is {count}, but this process sees {there} of the kind {kind}")
+    if count == 1:
+        return job(Fabric(accelerator=kind, devices=1, precision=precision))
+    # Lightning's own launchers would run the whole stage again in each process, or fork CUDA.
+    with tempfile.TemporaryDirectory() as folder, local_pool(count) as pool:
+        meeting = Path(folder, "meeting").as_uri()
+        ranks = [pool.submit(_as_rank, job, kind, count, precision, rank, meeting) for rank in range(count)]
+        for finished in wait(ranks, return_when=FIRST_EXCEPTION).done:
+            finished.result()
+        return ranks[0].result()
+
+
+def _as_rank(job: Callable[[Fabric], Any], kind: str, count: int, precision: Any, rank: int, meeting: str) -> Any:
+    os.environ["LOCAL_RANK"] = str(rank)
+    os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+    torch.distributed.init_process_group("nccl" if kind == "cuda" else "gloo", meeting, rank=rank, world_size=count)
+    # A GAN leaves some weights out of some steps. The environment is named so that Slurm's is not taken for it.
+    strategy = DDPStrategy(cluster_environment=LightningEnvironment(), find_unused_parameters=True)
+    fabric = Fabric(accelerator=kind, devices=count, precision=precision, strategy=strategy)
+    fabric.launch()
+    result = job(fabric)
+    fabric.barrier()
+    return result if rank == 0 else None
