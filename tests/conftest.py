@@ -1,5 +1,8 @@
 import os
-import shutil
+import runpy
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,12 +30,10 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def copy_workspace():
+    from skysea.pipeline.workspace import init_workspace
+
     def copy(folder):
-        for name in ("conf", "stages"):
-            shutil.copytree(ROOT / name, folder / name)
-        (folder / ".dvc").mkdir()
-        for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
-            shutil.copyfile(ROOT / name, folder / name)
+        init_workspace(folder)
         return folder
 
     return copy
@@ -46,3 +47,50 @@ def edit():
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
     return replace
+
+
+@pytest.fixture
+def run_stages(monkeypatch):
+    """The commands of dvc.yaml up to the reports, in this process, which spares each of them loading torch."""
+    from dvc.repo import Repo
+    from dvc.repo.reproduce import plan_repro
+
+    from skysea.pipeline import compose
+
+    def run(folder):
+        monkeypatch.chdir(folder)
+        compose._composed.cache_clear()
+        with Repo() as repo:
+            commands = [stage.cmd.split() for stage in plan_repro(repo.index.graph, repo.stage.collect("report"))]
+        for _, *arguments in commands:
+            monkeypatch.setattr(sys, "argv", arguments)
+            runpy.run_path(arguments[0])
+
+    return run
+
+
+@pytest.fixture
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def dask_cluster(free_port, tmp_path_factory):
+    """The address of a real scheduler, and its two worker processes."""
+    from distributed import Client
+
+    dask, address = Path(sys.executable).with_name("dask"), f"tcp://127.0.0.1:{free_port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [[dask, "scheduler", "--port", str(free_port), *local]]
+    commands += [[dask, "worker", address, "--no-nanny", "--nthreads", "1", *local]] * 2
+    processes = [subprocess.Popen(command, cwd=tmp_path_factory.mktemp("dask")) for command in commands]
+    try:
+        with Client(address, timeout=90) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

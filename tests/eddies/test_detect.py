@@ -78,9 +78,9 @@ def test_bad_and_undated_files(detect, pacific):
     result = detect("empty.nc", "undated.nc", "three.nc", "--units", "m", "--no-pictures")
     assert result.exit_code == 1
     frames = rows("frames")
-    assert [frame["status"] for frame in frames] == ["failed", "ok", "failed", "ok", "ok"]
-    assert "no time" in frames[1]["message"] and "same time" in frames[4]["message"]
-    assert [bool(row["track"]) for row in rows("catalogue")] == [False] * 4 + [True] * 4 + [False] * 4
+    assert [frame["status"] for frame in frames] == ["failed", "failed", "ok", "ok", "ok"]
+    assert "no time" in frames[4]["message"] and "same time" in frames[3]["message"]
+    assert [bool(row["track"]) for row in rows("catalogue")] == [True] * 4 + [False] * 8
 
 
 def test_finding_nothing_is_never_silent(detect, pacific):

@@ -13,9 +13,9 @@ from skysea.cli import app
 from skysea.errors import InputError
 from skysea.filaments.detector import FilamentDetector
 from skysea.filaments.disk import Disk
-from skysea.filaments.models import SHIPPED
 from skysea.files import read_csv
 from skysea.vision.images import read_picture, write_picture
+from skysea.vision.loading import shipped_models
 from skysea.vision.pixel_metrics import pooled_f1
 
 
@@ -57,8 +57,8 @@ def test_bad_files_do_not_stop_the_rest(detect):
     write_picture(Path("in/dome.png"), np.random.default_rng(0).integers(0, 50, (300, 300), np.uint8))
     result = detect("in", "absent.png", "--out", "out", "--no-pictures")
     assert result.exit_code == 1
-    assert [frame["status"] for frame in rows("frames")] == ["failed", "failed", "ok", "failed"]
-    assert "no solar disk" in rows("frames")[0]["message"]
+    assert [frame["status"] for frame in rows("frames")] == ["failed", "failed", "failed", "ok"]
+    assert "no solar disk" in rows("frames")[1]["message"]
     assert "no solar disk" in result.stderr
     assert not Path("out/index.html").exists()
 
@@ -77,7 +77,7 @@ def test_names_stay_text_and_never_collide(detect):
         Path(name).parent.mkdir(exist_ok=True)
         shutil.copyfile("in/sun_20211005_093000.png", name)
     detect("=1+1 <b>.png", "in", "--out", "out")
-    assert rows("frames")[0]["source"] == "./=1+1 <b>.png"
+    assert "./=1+1 <b>.png" in [frame["source"] for frame in rows("frames")]
     assert "1+1 <b>" not in Path("out/index.html").read_text()
     assert len({frame["mask"] for frame in rows("frames")}) == len(list(Path("out/masks").iterdir())) == 4
 
@@ -140,7 +140,7 @@ def test_the_same_sun_at_another_size_gives_the_same_catalogue(detector, photogr
     ],
 )
 def test_a_foreign_model_folder_is_refused(tmp_path, change, cause):
-    file = shutil.copytree(SHIPPED / "compact", tmp_path / "model") / "model.json"
+    file = shutil.copytree(shipped_models("filaments") / "compact", tmp_path / "model") / "model.json"
     file.write_text(json.dumps(json.loads(file.read_text()) | change))
     with pytest.raises(InputError, match=cause):
         FilamentDetector(file.parent)

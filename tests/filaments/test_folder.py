@@ -72,9 +72,9 @@ def test_labelme_files_and_their_labels(folder):
 
 def test_unmatched_and_mismatched_files_are_named(folder):
     (folder / "masks/3.png").rename(folder / "masks/33.png")
-    with pytest.raises(InputError, match=r"(?s)3\.fits has no mask.*33\.png has no image"):
+    with pytest.raises(InputError, match=r"(?s)33\.png has no image.*3\.fits has no mask"):
         ingest(folder)
     (folder / "masks/33.png").unlink()
     write_picture(folder / "images/3_mask.png", np.zeros((100, 100), np.uint8))
-    with pytest.raises(InputError, match=r"3_mask\.png has \(100, 100\)"):
+    with pytest.raises(InputError, match=r"3_mask\.png has 100 x 100"):
         ingest(folder)

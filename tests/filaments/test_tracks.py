@@ -6,8 +6,13 @@ import numpy as np
 from skysea.filaments.detect import detect_filaments
 from skysea.filaments.simulate import random_sun, write_observation
 from skysea.filaments.sphere import from_lat_lon, lat_lon, rotated
-from skysea.filaments.tracks import link
+from skysea.filaments.tracks import Tracks
 from skysea.files import read_csv
+
+
+def link(frames):
+    tracks = Tracks()
+    return [tracks.add(*frame) for frame in frames]
 
 
 def test_a_simulated_rotation_from_files(sun, detector, tmp_path):

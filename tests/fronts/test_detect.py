@@ -13,9 +13,9 @@ from skysea.fronts import kabx
 from skysea.fronts.detector import FrontDetector
 from skysea.fronts.evaluator import front_scores
 from skysea.fronts.grid import as_grey
-from skysea.fronts.models import SHIPPED
 from skysea.fronts.simulate import write_sweep
 from skysea.fronts.sites import to_km, to_lon_lat
+from skysea.vision.loading import shipped_models
 from skysea.vision.model_folder import read_description
 
 SITE = (33.0, 114.0)
@@ -121,7 +121,7 @@ def test_sweeps_data_arrays_and_maps_agree(passing_front):
 
 @pytest.mark.parametrize("name", ["compact", "thin_lines"])
 def test_the_shipped_models_are_the_published_ones(root, name):
-    provenance = read_description(SHIPPED / name).provenance
+    provenance = read_description(shipped_models("fronts") / name).provenance
     records = read_json(root / "results/laptop/fronts.json")["records"][f"fronts_{name}"]
     assert provenance["training_key"] == records[provenance["seed"]]["training_key"]
 

@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -86,6 +87,6 @@ def test_positions_on_earth():
     points = np.array([[-60.0, 30.0], [80.0, -45.0]])
     places = to_lon_lat(points, (-16.4, 179.4))
     np.testing.assert_allclose([to_km(place[::-1], (-16.4, 179.4)) for place in places], points, atol=1e-6)
-    parts = shapely.geometry.shape(geojson.line(places)).geoms
+    parts = shapely.geometry.shape(json.loads(geojson.line(places))).geoms
     assert len(parts) == 2
     assert max(part.length for part in parts) < 2

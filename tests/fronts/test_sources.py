@@ -35,7 +35,8 @@ def label(path, size=1024, points=LINE_PX, kind="linestrip", name="阵风锋"):
 def folder(tmp_path, passing_front):
     sweep = passing_front(0)
     for day in range(3):
-        write_sweep(tmp_path / f"scans/{day}.bin.gz", replace(sweep, time=sweep.time.replace(day=day + 1)))
+        other = replace(sweep, dbz=sweep.dbz + day, time=sweep.time.replace(day=day + 1))
+        write_sweep(tmp_path / f"scans/{day}.bin.gz", other)
     draw_scans(tmp_path / "scans", tmp_path / "own")
     for picture in (tmp_path / "own").glob("*.png"):
         label(picture.with_suffix(".json"))
@@ -62,9 +63,9 @@ def test_pictures_and_their_scans_give_the_same_labelled_maps(folder):
 
 def test_another_programs_pictures_need_their_colours_and_their_span(folder):
     (folder / "skysea-map.json").unlink()
-    for picture in folder.glob("*.png"):
+    for number, picture in enumerate(folder.glob("*.png")):
         pixels = np.full((200, 200, 3), 255, np.uint8)
-        pixels[50:60] = (250, 10, 0)
+        pixels[50:60] = pixels[number] = (250, 10, 0)
         cv2.imwrite(str(picture), pixels)
         label(picture.with_suffix(".json"), 200, [[0, 50], [200, 50], [200, 60], [0, 60]], "polygon", "zff")
     with pytest.raises(InputError, match=r"ingest\.span_km"):
@@ -81,9 +82,9 @@ def test_another_programs_pictures_need_their_colours_and_their_span(folder):
     ("spoil", "cause"),
     [
         (lambda path: path.unlink(), "has no Labelme file"),
-        (lambda path: path.with_suffix(".png").unlink(), "has no scan or picture"),
+        (lambda path: path.with_suffix(".png").unlink(), "has no image"),
         (lambda path: label(path, kind="rectangle"), "polygon or a line strip"),
-        (lambda path: label(path, size=512), "its Labelme file says"),
+        (lambda path: label(path, size=512), "has 512 x 512"),
         (lambda path: label(path, name="storm"), "several labels"),
     ],
 )

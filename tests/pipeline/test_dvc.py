@@ -2,47 +2,15 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-import yaml
+from commands import ENVIRONMENT, change_params, keep_runs, run, stages
 from mlflow import MlflowClient
 
-from skysea.clouds.classify import classify_clouds
-from skysea.clouds.generate import generate_clouds
-from skysea.eddies.detect import detect_eddies
-from skysea.eddies.detector import EddyDetector
-from skysea.filaments.detector import FilamentDetector
-from skysea.files import read_csv, read_json
-from skysea.fronts.detect import detect_fronts
-from skysea.fronts.detector import FrontDetector
-from skysea.waves.detect import detect_waves
-from skysea.waves.detector import WaveDetector
-
-ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-ENVIRONMENT |= {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 KEPT_RUNS = ("filaments_threshold", "filaments_vnet_improved", "filaments_compact", "filaments_vnet_attention")
 shares_workspace = pytest.mark.xdist_group("dvc")
-
-
-def run(folder, command, succeeds=True):
-    done = subprocess.run(command.split(), cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
-    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def stages(output):
-    return set(re.findall(r"Running stage '(.*)'", output)) - {"plan", "track"}
-
-
-def change_params(folder, change):
-    params = yaml.safe_load((folder / "params.yaml").read_text())
-    change(params)
-    (folder / "params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))
 
 
 def set_compact(folder, **train):
@@ -54,17 +22,11 @@ def mlflow_runs(folder, query=""):
     return client, client.search_runs([client.get_experiment_by_name("filaments").experiment_id], query)
 
 
-def keep_a_few_runs(params):
-    params.update(profile="smoke", runs={name: params["runs"][name] for name in KEPT_RUNS})
-    params["papers"] = {"filaments": params["papers"]["filaments"]}
-    params.update(augmentations={}, syntheses={})
-
-
 @pytest.fixture(scope="module")
 def committed(copy_workspace, tmp_path_factory):
     folder = copy_workspace(tmp_path_factory.mktemp("a workspace"))
-    change_params(folder, keep_a_few_runs)
-    for command in ("git init", "dvc repro", "git add .", "git commit -m smoke"):
+    keep_runs(folder, *KEPT_RUNS)
+    for command in ("dvc repro", "git add .", "git commit -m smoke"):
         run(folder, command)
     return folder
 
@@ -79,7 +41,8 @@ def workspace(committed):
 @shares_workspace
 def test_a_second_repro_does_nothing(workspace):
     before = len(mlflow_runs(workspace)[1])
-    assert stages(run(workspace, "dvc repro")) == set()
+    assert stages(output := run(workspace, "dvc repro")) == set()
+    assert "Report: reports/smoke/index.html" in output
     assert len(mlflow_runs(workspace)[1]) == before
 
 
@@ -164,48 +127,28 @@ def test_a_mistyped_key_stops_in_plan(workspace):
     assert "Traceback" not in output
 
 
-def test_the_whole_smoke_profile_with_filaments_from_a_users_folder(copy_workspace, tmp_path, edit):
-    folder = copy_workspace(tmp_path)
-    run(folder, "git init")
-    edit(folder / "params.yaml", "profile: quick", "profile: smoke")
-    run(folder, "dvc repro ingest@filaments")
-    own = (folder / "data/smoke/filaments/raw").rename(folder / "my images")
-    (own / "dataset.json").unlink()
-    edit(folder / "params.yaml", "source: null", "source: my images")
-    assert "reports/smoke/index.html" in run(folder, "dvc repro")
+@shares_workspace
+def test_results_move_to_another_clone(workspace, tmp_path):
+    for command in (f"dvc remote add --local --default --force store {tmp_path}/store", "dvc push"):
+        run(workspace, command)
+    subprocess.run(["git", "clone", workspace, clone := tmp_path / "clone"], check=True)
+    for command in (f"dvc remote add --local --default store {tmp_path}/store", "dvc pull"):
+        run(clone, command)
+    assert stages(run(clone, "dvc repro")) == set()
+    for file in ("models/smoke/filaments_compact/seed0/weights.safetensors", "reports/smoke/index.html"):
+        assert (clone / file).read_bytes() == (workspace / file).read_bytes()
+    assert len(mlflow_runs(clone, "tags.kind = 'model'")[1]) == 3
 
-    table = read_csv(folder / "reports/smoke/filaments/comparison.csv")
-    assert len(table) == 6
-    assert all("the user's own" in row["measured_on"] and "mean nothing" in row["measured_on"] for row in table)
-    assert read_json(folder / "reports/smoke/metrics/filaments.json")["filaments_empty"]["f1"] == 0
-    page = (folder / "reports/smoke/index.html").read_text()
-    assert all((folder / "reports/smoke" / link).exists() for link in re.findall(r'(?:src|href)="(.*?)"', page))
-    image = next(own.glob("images/*"))
-    for row in table:
-        assert FilamentDetector(folder / "models/smoke" / row["run"])(image).mask.shape == (150, 150)
 
-    assert len(read_csv(folder / "reports/smoke/eddies/seas.csv")) == 3
-    assert "Ocean eddies" in page
-    for name in ("contours", "horizontal", "rotated"):
-        detector = EddyDetector(folder / f"models/smoke/eddies_{name}")
-        assert not detect_eddies(folder / "data/smoke/eddies/raw/maps", folder / name, detector).failed
-
-    ablation = [row["run"] for row in read_csv(folder / "reports/smoke/waves/ablation.csv")]
-    assert {"waves_yolo", "waves_yolo+wbf", "waves_bifpn_masked+wbf"} <= set(ablation)
-    assert len(read_csv(folder / "reports/smoke/waves/multiples.csv")) == 4
-    pair = folder / "data/smoke/waves/raw/pairs/night0_1"
-    for name in ("spectral", "compact", "yolo", "yolov3", "bifpn_masked", "retinanet", "faster_rcnn"):
-        detector = WaveDetector(pair / "camera.yaml", folder / f"models/smoke/waves_{name}", screening=False)
-        assert [frame["status"] for frame in detect_waves(pair, folder / name, detector).frames] == ["ok", "ok"]
-
-    rows = read_csv(folder / "reports/smoke/fronts/comparison.csv")
-    assert len(rows) == 6
-    for name in (row["run"] for row in rows):
-        detector = FrontDetector(folder / "models/smoke" / name, threshold=0.01)
-        assert not detect_fronts(folder / "data/smoke/fronts/raw/scans/radar0_1.bin.gz", folder / name, detector).failed
-
-    assert len(read_csv(folder / "reports/smoke/clouds/likeness.csv")) == 6
-    for name in ("wgan", "cgan", "dcgan", "compact"):
-        generate_clouds(folder / f"models/smoke/clouds_{name}", 5, folder / "made")
-    rows = classify_clouds(folder / "made/veil", folder / "classed", folder / "models/smoke/clouds_classic_compact")
-    assert [row["status"] for row in rows] == ["ok"]
+@shares_workspace
+def test_dask_workers_run_stages_and_one_run_takes_two_processes(workspace, dask_cluster):
+    set_compact(workspace, devices=2)
+    change_params(
+        workspace, lambda params: params["runs"]["filaments_vnet_improved"]["train"].update(learning_rate=1e38)
+    )
+    output = run(workspace, f"skysea repro --scheduler {dask_cluster[0]}", succeeds=False)
+    assert "training diverged" in output and "train@filaments_vnet_improved failed" in output
+    assert "evaluate@filaments_compact" in stages(output)
+    assert stages(run(workspace, "dvc repro evaluate@filaments_compact")) == set()
+    client, (tracked,) = mlflow_runs(workspace, "params.train.devices = '2'")
+    assert len(client.get_metric_history(tracked.info.run_id, "loss")) == 2

@@ -1,6 +1,5 @@
 """Tables and MLflow, from the committed run records alone."""
 
-import socket
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from mlflow import MlflowClient
 from typer.testing import CliRunner
 
 from skysea.cli import app
-from skysea.files import read_csv, read_json
+from skysea.files import read_csv, read_json, write_json
 from skysea.pipeline.report import write_report
 from skysea.pipeline.results import Results
 from skysea.pipeline.tables import markdown
@@ -58,13 +57,6 @@ def test_a_users_label_stays_text(document, tmp_path):
 
 
 @pytest.fixture
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@pytest.fixture
 def server(tmp_path, free_port, monkeypatch):
     url = f"http://127.0.0.1:{free_port}"
     monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
@@ -98,3 +90,18 @@ def test_a_broken_tracking_store_does_not_stop_training(document, monkeypatch, c
     for _ in range(2):
         curves(document["records"]["filaments_compact"][0])
     assert capsys.readouterr().err.count("cannot write to MLflow") == 1
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda document: document["report"]["scores"].update(_target_="os.mkdir"),
+        lambda document: document.update(paper="../elsewhere"),
+        lambda document: document.pop("rows"),
+    ],
+)
+def test_someone_elses_results_run_no_code_and_stay_in_their_folder(document, spoil, tmp_path):
+    spoil(document)
+    write_json(tmp_path / "results.json", document)
+    assert CliRunner().invoke(app, ["report", "results.json", "--out", "out"]).exit_code == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["results.json"]

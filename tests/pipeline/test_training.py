@@ -1,31 +1,14 @@
-from dataclasses import dataclass, replace
+import itertools
+from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
+from tasks import Line
 from torch import nn
 
 from skysea.errors import InputError
 from skysea.pipeline.training import Trainer
-
-
-@dataclass
-class Line:
-    """Learns y = 3x. `scores` replaces the validation scores, epoch by epoch."""
-
-    scores: list | None = None
-
-    def start(self, network, data):
-        pass
-
-    def batches(self, data):
-        return lambda size, done, rng: (torch.tensor(rng.normal(size=(size, 1)), dtype=torch.float32),)
-
-    def loss(self, network, batch):
-        return (network(batch[0]) - 3 * batch[0]).square().mean()
-
-    def validate(self, network, data):
-        return self.scores.pop(0) if self.scores else -self.loss(network, (torch.ones(1, 1),)).item()
-
 
 TRAINER = Trainer(Line(), 0.05, batch_size=8, epochs=6, steps_per_epoch=20, halve_after=1, device="cpu")
 
@@ -44,6 +27,7 @@ def fit(trainer, checkpoint, seed=0, on_epoch=lambda curve: None):
         {"warm_up_steps": 5, "cool_down_steps": 90},
         {"precision": "bf16-mixed"},
         {"optimiser": "sgd", "clip_norm": 0.3},
+        {"accumulate": 3},
     ],
 )
 def test_a_resumed_training_equals_an_unbroken_one(tmp_path, changes):
@@ -75,3 +59,32 @@ def test_halving_stopping_and_the_best_epoch(tmp_path):
 def test_divergence_is_an_error(tmp_path):
     with pytest.raises(InputError, match="diverged"):
         fit(replace(TRAINER, learning_rate=1e30), tmp_path / "a.pt")
+
+
+class Numbered(Line):
+    """The same samples, however a batch is cut."""
+
+    def batches(self, data):
+        samples = itertools.count()
+        return lambda size, done, rng: (torch.tensor([[next(samples) % 7 / 7] for _ in range(size)]),)
+
+
+def test_accumulated_pieces_add_up_to_the_whole_batch(tmp_path):
+    def weights(pieces):
+        trainer = replace(TRAINER, task=Numbered(), optimiser="sgd", epochs=1, steps_per_epoch=5, accumulate=pieces)
+        return trainer.fit(lambda: nn.Linear(1, 1), None, 0, tmp_path / f"{pieces}.pt", print).weights
+
+    torch.testing.assert_close(weights(3), weights(1))
+    with pytest.raises(InputError, match="batch_size"):
+        weights(9)
+
+
+def test_two_processes_train_as_one_does_with_two_pieces(tmp_path):
+    def trained(name, **changes):
+        trainer = replace(TRAINER, **{"optimiser": "sgd", "epochs": 3, "batch_size": 7} | changes)
+        return trainer.fit(partial(nn.Linear, 1, 1), None, 0, tmp_path / name, print)
+
+    trained("ddp.pt", devices=2, epochs=1)
+    together, alone = trained("ddp.pt", devices=2), trained("one.pt", accumulate=2)
+    torch.testing.assert_close(together.weights, alone.weights)
+    assert [point["loss"] for point in together.curve] == pytest.approx([point["loss"] for point in alone.curve], 1e-3)

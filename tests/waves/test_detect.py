@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 from skysea.cli import app
 from skysea.files import read_csv, read_json
 from skysea.vision.images import write_picture
+from skysea.vision.loading import shipped_models
 from skysea.waves.detector import WaveDetector
 from skysea.waves.frames import read_header, write_mango
-from skysea.waves.models import SHIPPED
 
 
 def detect(inputs, camera, out, *options):
@@ -149,4 +149,4 @@ def test_the_shipped_models_are_the_published_ones(root, name):
     keys = [
         record["training_key"] for record in read_json(root / "results/laptop/waves.json")["records"][f"waves_{name}"]
     ]
-    assert read_json(SHIPPED / name / "model.json")["provenance"]["training_key"] in keys
+    assert read_json(shipped_models("waves") / name / "model.json")["provenance"]["training_key"] in keys

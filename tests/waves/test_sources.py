@@ -32,9 +32,9 @@ def prepared(folder, tmp_path, labels=None):
 def maps(tmp_path):
     """Three nights, each of which passes midnight."""
     names = [f"2024010{day + late}_{clock}" for day in (1, 3, 5) for late, clock in enumerate(("235900", "000100"))]
-    for name in names:
+    for n, name in enumerate(names):
         write_picture(
-            tmp_path / f"own/images/{name}.png", np.random.default_rng(0).integers(9000, size=(128, 128), dtype="u2")
+            tmp_path / f"own/images/{name}.png", np.random.default_rng(n).integers(9000, size=(128, 128), dtype="u2")
         )
     return tmp_path / "own", names
 
@@ -69,9 +69,9 @@ def test_each_kind_of_label_gives_the_same_boxes(maps, tmp_path, kind):
     [
         ("labels/20240101_235900.txt", "0 60 50 80 40", "from 0 to 1"),
         ("labels/20240101_235900.txt", "1 0.5 0.5 0.2 0.2", "several labels"),
-        ("labels/other.txt", "", "image is missing"),
+        ("labels/other.txt", "", "has no image"),
         ("images/20240101_235900.json", json.dumps(labelme(128, BOX)), "labelled twice"),
-        ("images/20240101_235900.json", json.dumps(labelme(512, BOX)), "128"),
+        ("images/20240101_235900.json", json.dumps(labelme(512, BOX)), "128 x 128 pixels, but"),
         ("labels/20240101_235900.txt", None, "has no labels"),
     ],
 )
@@ -93,7 +93,7 @@ def test_boxes_on_raw_frames_land_on_the_wave(film, band, backdrop, camera_file,
     )
     for day in range(3):
         for frame, time in zip(frames, times, strict=True):
-            write_picture(name := folder / f"{time + timedelta(days=day):%Y%m%d_%H%M%S}.png", frame)
+            write_picture(name := folder / f"{time + timedelta(days=day):%Y%m%d_%H%M%S}.png", frame + day)
         write_json(
             name.with_suffix(".json"), labelme(512, [*pixels.min(axis=1).tolist(), *pixels.max(axis=1).tolist()])
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -69,6 +70,14 @@ def spell_starts(times: list[datetime]) -> dict[datetime, datetime]:
     for before, time in pairwise(ordered):
         starts[time] = starts[before] if time - before < _SPELL_GAP else time
     return starts
+
+
+def spell_names(times: dict[Path, datetime | None], spell: str) -> list[str]:
+    """Groups for training: the date on which each file's night or event began."""
+    if undated := [path for path, time in times.items() if not time]:
+        raise InputError(f"{undated[0]} has no date in its name, so its {spell} is unknown; list groups in split.csv")
+    starts = spell_starts(known := [time for time in times.values() if time])
+    return [f"{starts[time]:%Y-%m-%d}" for time in known]
 
 
 def _from_local(clock: datetime, zone: str) -> datetime:

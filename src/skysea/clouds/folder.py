@@ -14,6 +14,7 @@ from skysea.clouds.duplicates import THUMBNAIL_PX, duplicate_pairs
 from skysea.clouds.photos import PHOTO_SUFFIXES, is_synthetic, read_photo
 from skysea.errors import InputError
 from skysea.files import digest, files_under, write_csv
+from skysea.vision.faults import Faults
 from skysea.vision.samples import SPLITS, Sample
 from skysea.vision.splits import listed_places, split_groups
 
@@ -26,7 +27,11 @@ def read_folder(out: Path, /, folder: str) -> list[Sample]:
     paths = _photos(root)
     names = [path.relative_to(root).as_posix() for path in paths]
     labels = [name.partition("/")[0] for name in names]
-    thumbnails = np.stack([_thumbnail(path) for path in tqdm(paths, "ingest", leave=False, disable=None)])
+    thumbnails, faults = np.zeros((len(paths), THUMBNAIL_PX, THUMBNAIL_PX, 3), np.uint8), Faults()
+    for index, path in enumerate(tqdm(paths, "ingest", leave=False, disable=None)):
+        with faults.about(path):
+            thumbnails[index] = read_photo(path, THUMBNAIL_PX)
+    faults.report(root)
     real = [index for index, path in enumerate(paths) if not is_synthetic(path)]
     twins = DisjointSet(real)
     for a, b in duplicate_pairs(thumbnails[real]) if real else []:
@@ -61,13 +66,6 @@ def _photos(root: Path) -> list[Path]:
     return photos
 
 
-def _thumbnail(path: Path) -> np.ndarray:
-    try:
-        return read_photo(path, THUMBNAIL_PX)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
 def _report(groups: list[list[int]], names: list[str], labels: list[str], out: Path) -> None:
     conflicts = [group for group in groups if len({labels[index] for index in group}) > 1]
     rows = (
@@ -84,9 +82,9 @@ def _report(groups: list[list[int]], names: list[str], labels: list[str], out: P
 
 def _listed(root: Path, paths: list[Path], real: list[int], twins: DisjointSet) -> dict[int, tuple[str, str]]:
     places = dict(zip(real, listed_places(root, [paths[index] for index in real]), strict=True))
-    for index, (_, split) in places.items():
-        if places[twin := twins[index]][1] != split:
-            raise InputError(f"{paths[index]} and {paths[twin]} are duplicates, but split.csv parts them; group them")
+    faults = Faults()
+    faults.check_apart((paths[index], str(twins[index]), split) for index, (_, split) in places.items())
+    faults.report(root)
     return places
 
 

@@ -19,7 +19,7 @@ from skysea.eddies.seamap import SeaMap
 from skysea.errors import InputError
 from skysea.vision.boxes import SCORE
 from skysea.vision.loading import Reloading, find_model
-from skysea.vision.model_folder import model_record
+from skysea.vision.model_folder import model_record, preprocessing_of
 
 _WRAP_DEG = 6
 
@@ -37,7 +37,7 @@ class EddyDetector(Reloading):
             self.record["arguments"] = asdict(self.model)
         elif limits:
             raise InputError(f"a network has no {', '.join(limits)}: those are settings of the contour detector")
-        self.chart = Chart(**self.record.get("preprocess", {}))
+        self.chart = preprocessing_of(self.folder, Chart) if self.folder else Chart()
 
     @cached_property
     def model(self) -> Any:

@@ -13,14 +13,16 @@ from skysea.catalogue.inputs import list_inputs
 from skysea.eddies.classical import ClosedContours
 from skysea.eddies.conversion import boxes_of, eddies_of
 from skysea.eddies.reading import NETCDF_SUFFIXES, Reading, open_sea_level
-from skysea.eddies.regions import Region, add_sample, as_dataset, cut_region
+from skysea.eddies.regions import Region, add_sample, as_dataset, cut_region, netcdf_bytes
 from skysea.eddies.render import Chart
 from skysea.eddies.scene import CLASSES, write_chart
 from skysea.eddies.seamap import Grid, SeaMap
 from skysea.errors import InputError
-from skysea.files import files_under, write_json
+from skysea.files import files_under, write_bytes, write_json
 from skysea.vision.boxes import box_of_outline
+from skysea.vision.faults import Faults
 from skysea.vision.labels import read_shapes
+from skysea.vision.pairing import is_labelme, pair_up
 from skysea.vision.samples import Sample
 from skysea.vision.splits import split_groups
 
@@ -38,25 +40,21 @@ def read_folder(
     high_pass_km: float | None,
 ) -> list[Sample]:
     """Eddies outlive many maps, so the groups are fixed blocks of the globe, not times."""
-    files = files_under(Path(folder))
-    maps = [path for path in files if path.suffix.lower() in NETCDF_SUFFIXES]
-    labels = {path.with_suffix(""): path for path in files if path.suffix.lower() == ".json"}
-    _check_pairs(folder, maps, labels)
-    parts = []
-    for path in tqdm(maps, "ingest", leave=False, disable=None):
-        label = labels.get(path.with_suffix(""))
-        for index, sea in _maps(path, Reading(variable, units, high_pass_km), every, single=bool(label)):
-            boxes = _labelled_boxes(label, sea) if label else boxes_of(ClosedContours().find(sea), sea.grid)
-            for region in _blocks(sea.grid, block_deg):
-                if part := cut_region(sea, boxes, region):
-                    name = (
-                        f"{path.relative_to(folder).with_suffix('').as_posix()}_{index}_{region.name.replace(' ', '')}"
-                    )
-                    parts.append(add_sample(out, name, region.name, "", as_dataset(part[0]), part[1]))
+    root, faults, parts = Path(folder), Faults(), []
+    for path, label in tqdm(_pairs(root, faults).items(), "ingest", leave=False, disable=None):
+        with faults.about(label or path):
+            for index, sea in _maps(path, Reading(variable, units, high_pass_km), every, single=bool(label)):
+                boxes = _labelled_boxes(label, sea) if label else boxes_of(ClosedContours().find(sea), sea.grid)
+                stem = f"{path.relative_to(root).with_suffix('').as_posix()}_{index}"
+                for region in _blocks(sea.grid, block_deg):
+                    if part := cut_region(sea, boxes, region):
+                        name = f"{stem}_{region.name.replace(' ', '')}"
+                        parts.append(add_sample(out, name, region.name, "", as_dataset(part[0]), part[1]))
+    faults.report(root)
     if len({part.group for part in parts}) < 3:
         raise InputError(f"the maps cover fewer than 3 blocks of {block_deg:g} degrees; lower ingest.block_deg")
     splits = split_groups(part.group for part in parts)
-    whose = "the user's own labels" if labels else "an algorithm's labels (skysea's contour detector)"
+    whose = "the user's own labels" if label else "an algorithm's labels (skysea's contour detector)"
     write_json(out / "source.json", {"measured_on": f"the user's own maps with {whose}"})
     return [Sample(**vars(part) | {"split": splits[part.group]}) for part in parts]
 
@@ -64,13 +62,13 @@ def read_folder(
 def draw_maps(inputs: list[str], out: Path, reading: Reading) -> int:
     """Save each map as a NetCDF file of its own, beside a chart to label. Returns their number."""
     sources, count = list_inputs(inputs, NETCDF_SUFFIXES), 0
-    if files_under(out):
+    if out.is_file() or files_under(out):
         raise InputError(f"{out} already holds files; give --out a new or empty folder")
     for number, source in enumerate(sources):
         for index, sea in _maps(Path(source), reading, 1, single=False):
             name = f"{number:04}_{Path(source).stem}_{index:04}"
             write_chart(out / f"{name}.png", Chart()(sea))
-            as_dataset(sea).to_netcdf(out / f"{name}.nc")
+            write_bytes(out / f"{name}.nc", netcdf_bytes(as_dataset(sea)))
             count += 1
     return count
 
@@ -86,14 +84,14 @@ def _maps(path: Path, reading: Reading, every: int, single: bool) -> Iterator[tu
         raise InputError(f"{path}: {error}") from error
 
 
-def _check_pairs(folder: str, maps: list[Path], labels: dict[Path, Path]) -> None:
+def _pairs(root: Path, faults: Faults) -> dict[Path, Path | None]:
+    files = files_under(root)
+    maps, labels = [path for path in files if path.suffix.lower() in NETCDF_SUFFIXES], list(filter(is_labelme, files))
     if not maps:
-        raise InputError(f"{folder} holds no NetCDF files")
-    names = {path.with_suffix(""): path for path in maps}
-    if strays := sorted(labels.keys() - names.keys()):
-        raise InputError(f"{labels[strays[0]]} has no NetCDF file of the same name beside it")
-    if labels and (bare := sorted(names.keys() - labels.keys())):
-        raise InputError(f"{len(bare)} maps have no Labelme file, such as {names[bare[0]]}; label all maps, or none")
+        raise InputError(f"{root} holds no NetCDF files")
+    pairs = pair_up(root, maps, labels, faults, may_embed=False)
+    faults += [f"{path} has no Labelme file; label all maps, or none" for path in maps if labels and path not in pairs]
+    return {path: pairs.get(path) for path in maps if path in pairs or not labels}
 
 
 def _labelled_boxes(path: Path, sea: SeaMap) -> np.ndarray:

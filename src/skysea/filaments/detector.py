@@ -22,7 +22,7 @@ from skysea.filaments.screening import check_is_h_alpha, clear_sky
 from skysea.filaments.sphere import View, lat_lon
 from skysea.vision.images import GreyImage, read_image
 from skysea.vision.loading import Reloading, find_model
-from skysea.vision.model_folder import read_description
+from skysea.vision.model_folder import preprocessing_of
 from skysea.vision.spine import bridged
 
 MIN_USABLE_FRACTION = 0.5
@@ -86,8 +86,7 @@ class FilamentDetector(Reloading):
             raise InputError(f"the smallest area must be 0 or more, not {min_area_mm2}")
         self.folder = find_model(model, "filaments")
         _ = self.model  # A wrong folder is refused now.
-        self.description = read_description(self.folder)
-        self.preprocessing = Preprocessing(**self.description.preprocess)
+        self.preprocessing = preprocessing_of(self.folder, Preprocessing)
         self.orientation, self.threshold, self.min_area_mm2 = orientation or Orientation(), threshold, min_area_mm2
 
     @cached_property

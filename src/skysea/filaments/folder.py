@@ -10,44 +10,37 @@ from scipy.sparse.csgraph import connected_components
 from tqdm import tqdm
 
 from skysea.catalogue.times import observation_time
-from skysea.errors import InputError
 from skysea.filaments.preprocess import Preprocessing
+from skysea.vision.faults import Faults, content_key
 from skysea.vision.images import read_image, stem
 from skysea.vision.labels import chosen_labels, read_labelme, read_mask, read_shapes
 from skysea.vision.masks import centred
-from skysea.vision.pairing import pair_files
+from skysea.vision.pairing import is_labelme, pair_masks
 from skysea.vision.raw_masks import add_sample
 from skysea.vision.samples import Sample
-from skysea.vision.splits import listed_places, split_groups
+from skysea.vision.splits import places_of
 
 _SAME_SUN_CORRELATION = 0.3  # Unrelated BBSO frames reach 0.21.
 
 
 def read_folder(out: Path, /, folder: str, group_days: PositiveInt, labels: list[str] | None) -> list[Sample]:
-    root = Path(folder)
-    pairs = pair_files(root)
-    days, thumbnails = [], []
+    root, faults = Path(folder), Faults()
+    pairs, days, thumbnails, contents, used = pair_masks(root, faults), [], [], {}, set[str]()
     for image, label in tqdm(pairs.items(), "check", leave=False, disable=None):
-        try:
+        with faults.about(image):
             grey = read_image(image)
+            with faults.about(label):
+                faults.check_size(image, grey.pixels.shape, label, _mask(label, labels).shape)
+                used |= {shape.label for shape in read_shapes(label)[1]} if is_labelme(label) else set()
             thumbnails.append(thumbnail(grey.pixels))
-        except InputError as error:
-            raise InputError(f"{image}: {error}") from error
-        if (shape := _mask(label, labels).shape) != grey.pixels.shape:
-            raise InputError(f"{image} has {grey.pixels.shape} pixels, but {label} has {shape}")
-        time = observation_time(image.name, grey.header)[0]
-        days.append(str(date.fromordinal(time.toordinal() // group_days * group_days)) if time else None)
-    chosen_labels(
-        {shape.label for file in filter(_is_labelme, pairs.values()) for shape in read_shapes(file)[1]}, labels
-    )
+            contents[image] = content_key(grey.pixels)
+            time = observation_time(image.name, grey.header)[0]
+            days.append(str(date.fromordinal(time.toordinal() // group_days * group_days)) if time else None)
+    faults.report(root)
+    chosen_labels(used, labels)
 
     names = [image.relative_to(root).with_name(stem(image)).as_posix() for image in pairs]
-    if (root / "split.csv").exists():
-        places = listed_places(root, list(pairs))
-    else:
-        groups = group_frames(names, days, np.array(thumbnails))
-        splits = split_groups(groups)
-        places = [(group, splits[group]) for group in groups]
+    places = places_of(root, contents, lambda: group_frames(names, days, np.array(thumbnails)))
     return [
         add_sample(out, name, group, split, image, _mask(label, labels))
         for name, (group, split), (image, label) in zip(names, places, pairs.items(), strict=True)
@@ -72,9 +65,5 @@ def group_frames(names: list[str], days: list[str | None], thumbnails: np.ndarra
     return [str(min(known[components == component])).removeprefix("~") for component in components]
 
 
-def _is_labelme(label: Path) -> bool:
-    return label.suffix.lower() == ".json"
-
-
 def _mask(label: Path, names: list[str] | None) -> np.ndarray:
-    return read_labelme(label, names) if _is_labelme(label) else read_mask(label)
+    return read_labelme(label, names) if is_labelme(label) else read_mask(label)

@@ -47,7 +47,7 @@ def draft(detection: Detection) -> Draft:
     shapes = []
     for contour in find_contours(np.pad(probability, 1), detection.threshold, fully_connected="high"):
         outline = cv2.approxPolyDP((contour[:, ::-1] - 1).astype(np.float32), _OUTLINE_ERROR_PX, True)[:, 0]
-        if cv2.contourArea(outline, oriented=True) < 0:  # Holes run the other way round.
+        if cv2.contourArea(outline, oriented=True) > 0:  # Holes run the other way round.
             left, top, width, height = cv2.boundingRect(outline.clip(0))
             score = probability[top : top + height + 1, left : left + width + 1].max()
             shapes.append(shape("filament", "polygon", detection.frame.window.to_input(outline) + 0.5, score))

@@ -134,7 +134,8 @@ def _geometry(line_km: np.ndarray, site: Site | None) -> str:
 
 
 def _frame_row(source: str, scan: Scan) -> Row:
-    row: Row = {"source": source, "time": iso(scan.time), "status": "ok", "message": "; ".join(scan.notes)}
+    row: Row = {"source": source, "time": iso(scan.time), "message": "; ".join(scan.notes)}
+    row["status"] = "ok" if scan.has_echo else "skipped"
     row |= {"usable_fraction": round(scan.usable_fraction, 3), "station": scan.station}
     row |= dict(zip(("site_lat", "site_lon"), scan.site or (), strict=False))
     return row | {"elevation_deg": scan.elevation_deg and round(scan.elevation_deg, 2)}

@@ -13,11 +13,12 @@ import numpy as np
 from skysea.errors import InputError
 from skysea.fronts.exchange import sweep_of
 from skysea.fronts.front import Front, evenly_spaced
-from skysea.fronts.grid import as_grey
-from skysea.fronts.models import load_model, model_grid
+from skysea.fronts.grid import Grid, as_grey
+from skysea.fronts.models import load_model
 from skysea.fronts.reading import read_sweep
 from skysea.fronts.sweep import Site, Sweep
 from skysea.vision.loading import Reloading, find_model
+from skysea.vision.model_folder import preprocessing_of
 
 _FARTHEST_KM, _EDGE_KM, _LOW_ENOUGH_DEG = 480, 4, 1.05
 
@@ -28,6 +29,7 @@ class Scan:
     """The map that the model saw."""
     usable_fraction: float
     fronts: list[Front]
+    has_echo: bool
     time: datetime | None = None
     station: str = ""
     site: Site | None = None
@@ -45,7 +47,7 @@ class FrontDetector(Reloading):
         if range_km is not None and not 0 < range_km <= _FARTHEST_KM:
             raise InputError(f"the range must lie between 0 and {_FARTHEST_KM} km, not {range_km}")
         self.folder, self.threshold = find_model(model, "fronts"), threshold
-        _, self.grid = self.model, model_grid(self.folder)  # A wrong folder is refused now.
+        _, self.grid = self.model, preprocessing_of(self.folder, Grid)  # A wrong folder is refused now.
         if range_km:
             self.grid = replace(self.grid, size=32 * math.ceil(range_km / self.grid.pixel_km / 16))
 
@@ -68,6 +70,8 @@ class FrontDetector(Reloading):
         sweep = (
             read_sweep(scan) if isinstance(scan, str | Path) else scan if isinstance(scan, Sweep) else sweep_of(scan)
         )
+        if np.isfinite(sweep.dbz).all() and not np.ptp(sweep.dbz):
+            raise InputError("the sweep has one value everywhere")
         found = self._search(*self.grid.from_sweep(sweep))
         if sweep.elevation_deg > _LOW_ENOUGH_DEG:
             found.notes.append(f"the lowest sweep is at {sweep.elevation_deg:.1f} degrees, above all but near fronts")
@@ -82,4 +86,7 @@ class FrontDetector(Reloading):
             columns, rows = np.clip(line[[0, -1]].astype(int) + 1, 0, len(inside_km) - 1).T
             is_cut = bool(inside_km[rows, columns].min() <= _EDGE_KM)
             fronts.append(Front(evenly_spaced(self.grid.to_km(line)), score, is_cut))
-        return Scan(image, float(seen.mean()), fronts, notes=[] if image.any() else ["the sweep holds no echo at all"])
+        has_echo = bool(image.any())  # Without any, a front could not have been seen.
+        return Scan(
+            image, float(seen.mean()), fronts, has_echo, notes=[] if has_echo else ["the sweep holds no echo at all"]
+        )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from skysea.errors import InputError
+from skysea.fronts.stream import MAX_BYTES
 from skysea.fronts.sweep import NO_REFLECTIVITY, SAME_ELEVATION_DEG, Sweep, check_extent, stated_site
 
 MAGICS = (b"\x89HDF", b"CDF")
@@ -64,6 +65,7 @@ def _opened(path: Path) -> tuple[Any, str]:
 
     if h5py.is_hdf5(path):
         with h5py.File(path) as file:
+            file.visititems(_check_size)  # xradar makes each axis in full as it opens a file.
             if "dataset1" in file and "what" in file:
                 kind, source = (np.char.asarray(file["what"].attrs.get(k, "")).astype(str).item() for k in _ODIM_KEYS)
                 if kind not in ("PVOL", "SCAN"):
@@ -78,6 +80,13 @@ def _opened(path: Path) -> tuple[Any, str]:
     except (KeyError, AttributeError, ValueError) as error:
         raise InputError("this HDF5 or NetCDF file is neither ODIM nor CfRadial") from error
     return tree, str(tree.attrs.get("instrument_name", "")).strip()
+
+
+def _check_size(name: str, item: Any) -> None:
+    if name.endswith("where"):
+        check_extent(*(int(np.max(item.attrs.get(key, 0))) for key in ("nrays", "nbins")))
+    if getattr(item, "nbytes", 0) > MAX_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES // 10**6} MB")
 
 
 def _field(cut: Any) -> Any:

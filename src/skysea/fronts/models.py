@@ -5,9 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skysea.errors import InputError
 from skysea.fronts.found import Found
-from skysea.fronts.grid import Grid
 from skysea.vision.loading import load
 from skysea.vision.model_folder import read_description
 
@@ -24,10 +22,3 @@ _NETWORKS = {
 def load_model(folder: Path, /) -> Callable[[np.ndarray], Found]:
     pixel_km = read_description(folder).preprocess.get("pixel_km")
     return load(folder, "fronts", _CLASSICAL, _NETWORKS, "skysea.fronts.prediction:predict", pixel_km=pixel_km)
-
-
-def model_grid(folder: Path) -> Grid:
-    try:
-        return Grid(**read_description(folder).preprocess)
-    except TypeError as error:
-        raise InputError(f"{folder} does not say what map its model takes") from error

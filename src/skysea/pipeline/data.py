@@ -4,17 +4,20 @@ from pathlib import Path
 from typing import Any
 
 from skysea.errors import InputError
-from skysea.files import digest, folder_digest, read_json, write_json
+from skysea.files import digest, files_under, folder_digest, read_json, write_json
 from skysea.pipeline.stage import state_folder
 from skysea.pipeline.targets import arguments, build
 from skysea.vision.model_folder import model_folder, read_description
-from skysea.vision.samples import SPLITS, Sample, folds, read_index, write_index
+from skysea.vision.samples import DRAFTED_BY, SPLITS, Sample, folds, read_index, write_index
 
 
 def ingest(plan: dict[str, Any], out: Path) -> None:
     samples, found = build(plan["ingest"], out), out / "source.json"
     # A source may learn more about itself by looking, such as whose labels it has.
-    _finish(out, samples, {"source": plan["source"] | (read_json(found) if found.exists() else {})})
+    source = plan["source"] | (read_json(found) if found.exists() else {})
+    if source["kind"] == "folder" and (drafts := _count_drafts(Path(plan["ingest"]["folder"]))):
+        source["measured_on"] += f", of which {drafts} files began as model-labelled drafts"
+    _finish(out, samples, {"source": source})
 
 
 def preprocess(plan: dict[str, Any], raw: Path, out: Path, unaugmented: Path) -> None:
@@ -44,6 +47,11 @@ def synthesize(plan: dict[str, Any], prepared: Path, models: Path, out: Path) ->
     settings = plan["augment"] | {"run": made_by["run"], "training_key": made_by["training_key"]}
     fault = {"fault": f"had images from a generator that {made_by['fault']}"} if "fault" in made_by else {}
     write_json(out / "summary.json", {"settings": settings, "scores": {}} | fault)
+
+
+def _count_drafts(folder: Path) -> int:
+    labels = (path.read_bytes() for path in files_under(folder) if path.suffix.lower() == ".json")
+    return sum(f'"{DRAFTED_BY}":'.encode() in text for text in labels)
 
 
 def _finish(out: Path, samples: list[Sample], dataset: dict[str, Any]) -> None:

@@ -10,8 +10,9 @@ import numpy as np
 from skysea.errors import InputError
 from skysea.files import files_under, read_json, read_lines
 from skysea.vision.corners import around
+from skysea.vision.faults import Faults
 from skysea.vision.labels import chosen_labels, read_shapes
-from skysea.vision.pairing import pairing_key
+from skysea.vision.pairing import is_labelme, pair_up
 
 Named = list[tuple[str, np.ndarray]]
 Size = tuple[int, int]
@@ -19,41 +20,35 @@ _NOT_LABELS = {"classes.txt", "labels.txt", "train.txt", "val.txt", "valid.txt",
 
 
 def read_box_labels(
-    folder: Path, images: list[Path], size_of: Callable[[Path], Size], wanted: list[str] | None
+    folder: Path, images: list[Path], size_of: Callable[[Path], Size], wanted: list[str] | None, faults: Faults
 ) -> dict[Path, np.ndarray]:
     """The corners of each labelled image's boxes, in its own pixels. `size_of` gives columns and rows."""
-    by_key: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-    for image in images:
-        by_key[pairing_key(image.relative_to(folder))].append(image)
-    found: dict[Path, Named] = {}
+    entries, single = list[tuple[Path, Path, Size, Named]](), []
     for file in files_under(folder):
         name = file.name.lower()
-        if not name.endswith((".json", ".txt")) or name in _NOT_LABELS or name.startswith(("readme", "licen")):
-            continue
-        if name.endswith(".json") and "images" in (document := read_json(file) or {}):
-            entries = _coco(file, document, images)
-        else:
-            image = _only(by_key.get(pairing_key(file.relative_to(folder)), []), file, "its image")
-            entries = [(image, *(_labelme(file) if name.endswith(".json") else _yolo(file, size_of(image))))]
-        for image, size, boxes in entries:
-            if size != size_of(image):
-                raise InputError(f"{image} has {size_of(image)} pixels, but {file} says {size}")
-            if found.setdefault(image, boxes) is not boxes:
-                raise InputError(f"{image} is labelled twice, once in {file}; keep one")
-    if not found:
+        if name.endswith((".json", ".txt")) and name not in _NOT_LABELS and not name.startswith(("readme", "licen")):
+            with faults.about(file):
+                if is_labelme(file) and isinstance(document := read_json(file), dict) and "images" in document:
+                    entries += [(file, *entry) for entry in _coco(file, document, images, faults)]
+                else:
+                    single.append(file)
+    for image, file in pair_up(folder, images, single, faults).items():
+        with faults.about(file):
+            entries.append((file, image, *(_labelme(file) if is_labelme(file) else _yolo(file, size_of(image)))))
+    found: dict[Path, Named] = {}
+    for file, image, size, boxes in entries:
+        with faults.about(image):
+            faults.check_size(image, size_of(image)[::-1], file, size[::-1])
+        if found.setdefault(image, boxes) is not boxes:
+            faults.append(f"{image} is labelled twice, once in {file}; keep one")
+    if not found and not faults:
         raise InputError(f"{folder} holds no Labelme, YOLO or COCO labels")
-    kept = chosen_labels({label for boxes in found.values() for label, _ in boxes}, wanted)
+    kept: set[str] = set()
+    with faults.about(folder):
+        kept = chosen_labels({label for boxes in found.values() for label, _ in boxes}, wanted)
     return {
         image: np.reshape([box for label, box in boxes if label in kept], (-1, 4)) for image, boxes in found.items()
     }
-
-
-def _only(images: list[Path], file: Path, what: str) -> Path:
-    if len(images) != 1:
-        raise InputError(
-            f"{file}: {what} is missing" if not images else f"{file} fits both {images[0]} and {images[1]}"
-        )
-    return images[0]
 
 
 def _labelme(file: Path) -> tuple[Size, Named]:
@@ -77,7 +72,7 @@ def _yolo(file: Path, size: Size) -> tuple[Size, Named]:
     return size, boxes
 
 
-def _coco(file: Path, document: Any, images: list[Path]) -> list[tuple[Path, Size, Named]]:
+def _coco(file: Path, document: Any, images: list[Path], faults: Faults) -> list[tuple[Path, Size, Named]]:
     by_name: dict[str, list[Path]] = defaultdict(list)
     for image in images:
         by_name[image.name].append(image)
@@ -93,10 +88,10 @@ def _coco(file: Path, document: Any, images: list[Path]) -> list[tuple[Path, Siz
         for entry in document["images"]:
             named = PureWindowsPath(entry["file_name"])  # Takes either kind of slash.
             exact = [image for image in by_name[named.name] if image == file.parent.joinpath(*named.parts)]
-            image = _only(exact or by_name[named.name], file, named.name)
-            entries.append((image, (int(entry["width"]), int(entry["height"])), boxes[entry["id"]]))
-    except InputError:
-        raise
+            if len(found := exact or by_name[named.name]) == 1:
+                entries.append((found[0], (int(entry["width"]), int(entry["height"])), boxes[entry["id"]]))
+            else:
+                faults.append(f"{file}: {named} " + (f"fits both {found[0]} and {found[1]}" if found else "is missing"))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{file} is not a COCO file: {error!r}") from error
     return entries

@@ -7,6 +7,7 @@ import numpy as np
 
 from skysea.vision.boxes import CLASS, SCORE, SQUARE, iou_matrix
 
+_FEW_OBJECTS = 50
 _SCORE_EDGES = 1 / (1 + np.exp(-np.sinh(np.linspace(-2.4, 2.9, 199))))
 
 
@@ -27,7 +28,9 @@ def best_threshold(scores: np.ndarray, hits: np.ndarray, true_count: int) -> tup
         return 0.5, 0.0
     order = np.argsort(-scores)
     f1 = 2 * np.cumsum(hits[order]) / (np.arange(1, len(order) + 1) + true_count)
-    return float(scores[order[f1.argmax()]]), float(f1.max())
+    last_kept, first_dropped = np.append(scores[order], 0)[f1.argmax() :][:2]
+    # The weakest of a few objects says little of those to come, so they get the benefit of the gap below it.
+    return float(last_kept if true_count >= _FEW_OBJECTS else (last_kept + first_dropped) / 2), float(f1.max())
 
 
 def ranked_counts(scores: np.ndarray, hits: np.ndarray) -> dict[str, np.ndarray]:

@@ -11,7 +11,7 @@ from skimage.draw import polygon2mask
 from skysea.errors import InputError
 from skysea.files import read_json
 from skysea.vision.boxes import circle
-from skysea.vision.images import read_picture
+from skysea.vision.images import check_size, read_picture
 
 LINE_WIDTH_SHARE = 3 / 512
 
@@ -48,7 +48,10 @@ def read_shapes(path: Path) -> tuple[tuple[int, int], list[Shape]]:
     """A Labelme file's (rows, columns) and its shapes, as outlines and lines."""
     document = read_json(path)
     try:
-        return (int(document["imageHeight"]), int(document["imageWidth"])), list(map(_shape, document["shapes"]))
+        check_size(size := (int(document["imageHeight"]), int(document["imageWidth"])))
+        if min(size) < 1:
+            raise InputError("its picture has no size")
+        return size, list(map(_shape, document["shapes"]))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (KeyError, TypeError, ValueError, IndexError) as error:

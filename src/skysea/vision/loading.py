@@ -55,5 +55,5 @@ def load(
         from skysea.vision.inference import ReadyNetwork
 
         return ReadyNetwork(model, read_weights(folder), partial(pkgutil.resolve_name(predict), **options))
-    except (TypeError, RuntimeError, IndexError, MemoryError) as error:
+    except (TypeError, RuntimeError, LookupError, MemoryError) as error:
         raise InputError(f"the files in {folder} do not fit a {name}: {str(error).splitlines()[0]}") from error

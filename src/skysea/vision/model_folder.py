@@ -1,8 +1,9 @@
 """A trained model on disk: `model.json`, and `weights.safetensors` if it is a network."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
@@ -11,6 +12,7 @@ from skysea.errors import InputError
 from skysea.files import folder_digest, read_json, write_bytes, write_json
 
 FORMAT_VERSION = 1
+Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ def read_description(folder: Path) -> ModelDescription:
         return ModelDescription(**document)
     except (KeyError, TypeError) as error:
         raise InputError(f"{folder / 'model.json'} does not describe a skysea model: {error}") from error
+
+
+def preprocessing_of(folder: Path, kind: Callable[..., Settings]) -> Settings:
+    try:
+        return kind(**read_description(folder).preprocess)
+    except TypeError as error:
+        raise InputError(f"{folder} does not say how its model's inputs are prepared: {error}") from error
 
 
 def model_record(folder: Path) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """Which groups train, validate and test."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from skysea.errors import InputError
 from skysea.files import digest, read_csv
+from skysea.vision.faults import Faults
 from skysea.vision.images import stem
 from skysea.vision.samples import SPLITS
 
@@ -64,3 +67,20 @@ def listed_places(root: Path, images: list[Path]) -> list[tuple[str, str]]:
             raise InputError(f"{root / 'split.csv'} has no row for {spellings[0]}")
         places.append(place)
     return places
+
+
+def places_of(root: Path, contents: dict[Path, str], grouped: Callable[[], list[str]]) -> list[tuple[str, str]]:
+    """Each image's group and split: the user's own, if the folder has a split.csv. Duplicates never lie in two."""
+    if (root / "split.csv").exists():
+        places, faults = listed_places(root, list(contents)), Faults()
+        faults.check_apart((*item, split) for item, (_, split) in zip(contents.items(), places, strict=True))
+        faults.report(root)
+        return places
+    joined, firsts = DisjointSet(groups := grouped()), dict[str, tuple[Path, str]]()
+    for (image, content), group in zip(contents.items(), groups, strict=True):
+        twin, other = firsts.setdefault(content, (image, group))
+        if content and joined.merge(group, other):
+            print(f"{image} and {twin} are duplicates, so {group} and {other} are one group")
+    names = {group: min(members) for members in joined.subsets() for group in members}
+    splits = split_groups(names.values())
+    return [(names[group], splits[names[group]]) for group in groups]

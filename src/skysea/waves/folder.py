@@ -1,23 +1,24 @@
 """A user's own raw frames or projected images, with Labelme, YOLO or COCO boxes."""
 
 import shutil
-from datetime import datetime
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from skysea.catalogue.times import observation_time, spell_starts
+from skysea.catalogue.times import observation_time, spell_names
 from skysea.errors import InputError
 from skysea.files import files_under
 from skysea.vision.box_labels import read_box_labels
 from skysea.vision.boxed import write_corners
 from skysea.vision.corners import around
+from skysea.vision.faults import Faults, content_key
 from skysea.vision.samples import Sample
-from skysea.vision.splits import listed_places, split_groups
+from skysea.vision.splits import places_of
 from skysea.waves.camera import Camera
 from skysea.waves.camera_file import check_frame, read_camera, write_camera
-from skysea.waves.frames import FRAME_SUFFIXES, Header, read_header
+from skysea.waves.frames import FRAME_SUFFIXES, Header, read_header, read_pixels
 from skysea.waves.series import unbroken_runs
 
 _CAMERA_NAMES = ("camera.yaml", "camera.yml", "*.ini")
@@ -25,24 +26,30 @@ _CAMERA_NAMES = ("camera.yaml", "camera.yml", "*.ini")
 
 def read_folder(out: Path, /, folder: str, labels: list[str] | None) -> list[Sample]:
     """With a camera file, the images are raw frames, and each labelled one is paired with a neighbour."""
-    root = Path(folder)
-    camera = _camera(root)
-    headers = {path: _header(path, camera) for path in files_under(root) if path.name.lower().endswith(FRAME_SUFFIXES)}
-    boxes = read_box_labels(root, list(headers), lambda path: headers[path].size_px, labels)
+    root, faults = Path(folder), Faults()
+    camera, images = _camera(root), [path for path in files_under(root) if path.name.lower().endswith(FRAME_SUFFIXES)]
+    header_of, headers, contents = cache(partial(_header, camera=camera)), {}, {}
+    boxes = read_box_labels(root, images, lambda path: header_of(path).size_px, labels, faults)
+    for image in dict.fromkeys([*images, *boxes]):
+        with faults.about(image):
+            headers[image] = header_of(image)
+            contents[image] = content_key(read_pixels(image)) if image in boxes else ""
     if camera:
         partners = {a: pair for run in unbroken_runs(headers) for pair in pairwise(run) for a in pair}
-    elif unlabelled := headers.keys() - boxes.keys():
-        raise InputError(
-            f"{min(unlabelled)} has no labels. For an image with no waves, give an empty label file; "
-            "for raw frames, put camera.yaml in the folder"
-        )
+        alone = (image for image in boxes if image in headers and image not in partners)
+        faults += [f"{image} has no frame just before or after it to take a difference with" for image in alone]
+    else:
+        advice = "For an image with no waves, give an empty label file; for raw frames, put camera.yaml in the folder"
+        faults += [f"{image} has no labels. {advice}" for image in images if image not in boxes]
+    faults.report(root)
+    # Frames minutes apart show the same waves, so a night is never split.
+    times = {image: headers[image].time or observation_time(image.name, {})[0] for image in boxes}
+    places = places_of(root, {image: contents[image] for image in boxes}, partial(spell_names, times, "night"))
 
     samples = []
-    for (image, corners), (group, split) in zip(boxes.items(), _places(root, list(boxes), headers), strict=True):
+    for (image, corners), (group, split) in zip(boxes.items(), places, strict=True):
         name = image.relative_to(root).as_posix()
         if camera:
-            if image not in partners:
-                raise InputError(f"{image} has no frame just before or after it to take a difference with")
             samples.append(Sample(name, group, split, f"pairs/{name}", f"boxes/{name}.csv"))
             write_camera(out / samples[-1].image / "camera.yaml", camera)
             for index, frame in enumerate(partners[image]):
@@ -76,21 +83,6 @@ def _header(path: Path, camera: Camera | None) -> Header:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return header
-
-
-def _places(root: Path, images: list[Path], headers: dict[Path, Header]) -> list[tuple[str, str]]:
-    """Frames minutes apart show the same waves, so a night is never split."""
-    if (root / "split.csv").exists():
-        return listed_places(root, images)
-    times: list[datetime] = []
-    for image in images:
-        if not (time := headers[image].time or observation_time(image.name, {})[0]):
-            raise InputError(f"{image} has no date in its name, so its night is unknown; list the groups in split.csv")
-        times.append(time)
-    starts = spell_starts(times)
-    groups = [f"{starts[time]:%Y-%m-%d}" for time in times]
-    splits = split_groups(groups)
-    return [(group, splits[group]) for group in groups]
 
 
 def _on_layer(corners: np.ndarray, camera: Camera) -> np.ndarray:
