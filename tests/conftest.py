@@ -94,3 +94,8 @@ def dask_cluster(free_port, tmp_path_factory):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests go first, so that both cores finish together."""
+    items.sort(key=lambda item: item.path.parent.name != "pipeline")
