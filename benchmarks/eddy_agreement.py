@@ -70,7 +70,10 @@ def agreement(data, name):
 
 
 if __name__ == "__main__":
-    print("| Maps | Ours | Theirs | F1 | Radius | Amplitude | Speed |\n" + "| --- " * 7 + "|")
-    for name, title in MAPS.items():
-        ours, theirs, f1, *errors = agreement(Path(os.environ["SKYSEA_DATA"], "eddies"), name)
-        print(f"| {title} | {ours:,} | {theirs:,} | {f1:.3f} |", *(f"{error:.1%} |" for error in errors))
+    import harness
+
+    headings = ("Maps", "Ours", "Theirs", "F1", "Radius", "Amplitude", "Speed")
+    with harness.Table("eddy_agreement", "real maps", *headings) as table:
+        for name, title in MAPS.items():
+            ours, theirs, f1, *errors = agreement(Path(os.environ["SKYSEA_DATA"], "eddies"), name)
+            table.add(title, f"{ours:,}", f"{theirs:,}", f"{f1:.3f}", *(f"{error:.1%}" for error in errors))

@@ -1,5 +1,7 @@
 """`SKYSEA_DATA=... python benchmarks/front_event.py`: forecasts on the KABX event, and its picture for the docs."""
 
+import harness  # isort: skip
+
 import os
 from datetime import datetime
 from pathlib import Path
@@ -25,16 +27,26 @@ for time, codes in zip(times, event["dbz_code"][:, ::-1], strict=True):
     scans.append(detector(np.where(codes, codes / 2 - 33, np.nan), pixel_km=0.5))
     tracks.add(time, scans[-1].fronts)
 
-print("| Lead (min) | Forecast (km) | Standing still (km) |\n| --- | --- | --- |")
-for steps in (0, 1, 2, 3):
-    leads, errors = [], {1: [], 0: []}
-    for first in reported[: len(reported) - steps]:
-        leads.append((times[first + steps] - times[first]).total_seconds() / 60)
-        labelled = kabx.GRID.to_km(np.argwhere(skeletonize(event["handpick"][first + steps, ::-1] > 0))[:, ::-1] + 0.5)
-        for moving, found in errors.items():
-            lines = [front.ahead_km(moving * leads[-1]) for front in scans[first].fronts if front.speed_m_s is not None]
-            found += KDTree(np.vstack(lines)).query(labelled)[0].tolist()
-    print(f"| {np.mean(leads):.0f} | {np.median(errors[1]):.1f} | {np.median(errors[0]):.1f} |")
+
+def forecasts(table):
+    for steps in (0, 1, 2, 3):
+        leads, errors = [], {1: [], 0: []}
+        for first in reported[: len(reported) - steps]:
+            leads.append((times[first + steps] - times[first]).total_seconds() / 60)
+            labelled = kabx.GRID.to_km(
+                np.argwhere(skeletonize(event["handpick"][first + steps, ::-1] > 0))[:, ::-1] + 0.5
+            )
+            for moving, found in errors.items():
+                lines = [
+                    front.ahead_km(moving * leads[-1]) for front in scans[first].fronts if front.speed_m_s is not None
+                ]
+                found += KDTree(np.vstack(lines)).query(labelled)[0].tolist()
+        table.add(f"{np.mean(leads):.0f}", f"{np.median(errors[1]):.1f}", f"{np.median(errors[0]):.1f}")
+
+
+headings = ("Lead (min)", "Forecast (km)", "Standing still (km)")
+with harness.Table("front_forecasts", "a real event with people's labels", *headings) as table:
+    forecasts(table)
 
 panels = []
 for index in reported:

@@ -1,7 +1,8 @@
 """`SKYSEA_DATA=... python benchmarks/wave_accuracy.py`: wave parameters, sky screening and geometry."""
 
+import harness  # isort: skip
+
 import os
-import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -42,8 +43,7 @@ def parameter_errors(split, sequences_per_night, model="compact"):
                 place = true.east_km, true.north_km
                 if backdrop.camera.wavelength_px(*place, true.wavelength_km, true.direction_deg) >= 4:
                     rows.append([snr, *(_errors(owners[index].wave, true) if index in owners else [np.nan] * 3)])
-    print(f"{unmatched} detections in {len(nights) * sequences_per_night} frames match no packet.\n")
-    return np.array(rows)
+    return np.array(rows), f"{unmatched} in {len(nights) * sequences_per_night} frames"
 
 
 def _errors(wave, true):
@@ -81,13 +81,22 @@ def geometry():
 
 
 if __name__ == "__main__":
-    errors = parameter_errors(sys.argv[1] if sys.argv[1:] else "test", 20, *sys.argv[2:])
-    print("| Signal to noise | Packets | Found | Wavelength | Direction | Speed |\n" + "| --- " * 6 + "|")
-    for name, low, high in (("all", 0, 99), ("under 1", 0, 1), ("1 to 2", 1, 2), ("2 or more", 2, 99)):
-        band = errors[(errors[:, 0] >= low) & (errors[:, 0] < high), 1:]
-        spreads = zip(*np.nanquantile(band, [0.5, 0.9], axis=0), "%°%", strict=True)
-        cells = " | ".join(f"{median:.1f}{unit} ({worst:.1f})" for median, worst, unit in spreads)
-        print(f"| {name} | {len(band)} | {np.isfinite(band[:, 0]).sum()} | {cells} |")
-    print("\nScreening agrees on {} with a site left out, and {} by default, of {}.\n".format(*screening_agreement()))
-    for name, theirs, ours, strays in geometry():
-        print(f"{name}: {theirs:.2f} px RMS by its .ini; {ours:.2f} px by our fit, without {strays}")
+    errors, unmatched = parameter_errors("test", 20)
+    headings = ("Signal to noise", "Packets", "Found", "Wavelength", "Direction", "Speed", "Matching no packet")
+    with harness.Table("wave_parameters", "real backgrounds with injected waves", *headings) as table:
+        for name, low, high in (("All", 0, 99), ("Under 1", 0, 1), ("1 to 2", 1, 2), ("2 or more", 2, 99)):
+            band = errors[(errors[:, 0] >= low) & (errors[:, 0] < high), 1:]
+            spreads = zip(*np.nanquantile(band, [0.5, 0.9], axis=0), "%°%", strict=True)
+            cells = (f"{median:.1f}{unit} ({worst:.1f})" for median, worst, unit in spreads)
+            table.add(name, len(band), np.isfinite(band[:, 0]).sum(), *cells, unmatched if name == "All" else "")
+
+    with harness.Table("wave_instruments", "MANGO's real frames, star lists and labels", "Check", "Result") as table:
+        held_out, by_default, count = screening_agreement()
+        table.add("Screening agrees with the clear-sky labels, by default", f"{by_default} of {count}")
+        table.add("The same, with each site's star count set on the other sites", f"{held_out} of {count}")
+        cameras = sorted(geometry(), key=lambda camera: camera[2])
+        for title, (_, theirs, ours, _) in {"median": cameras[len(cameras) // 2], "worst": cameras[-1]}.items():
+            table.add(
+                f"Stars by our fit, and by the `.ini`: {title} of {len(cameras)} cameras",
+                f"{ours:.1f} and {theirs:.1f} px RMS",
+            )

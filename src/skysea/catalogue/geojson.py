@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
 _DECIMALS = 5
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
@@ -17,22 +18,26 @@ def polygon(ring: np.ndarray) -> str:
     turns = np.floor((ring[0, 0] + 180) / 360)
     closed = (np.concatenate([ring, ring[:1]]) - (360 * turns, 0)).round(_DECIMALS)
     if np.abs(closed[:, 0]).max() <= 180:
-        return _encode({"type": "Polygon", "coordinates": [closed.tolist()]})
+        return _geometry({"type": "Polygon", "coordinates": [np.ascontiguousarray(closed)]})
     import shapely
 
     parts = [part for part in _split(shapely.Polygon, closed) if part.area > 0]
-    return _encode(shapely.orient_polygons(shapely.MultiPolygon(parts)).__geo_interface__)
+    return _geometry(shapely.orient_polygons(shapely.MultiPolygon(parts)).__geo_interface__)
 
 
 def line(points: np.ndarray) -> str:
     """(longitude, latitude), split where it crosses 180."""
     if np.ptp(points[:, 0]) < 180:
-        return _encode({"type": "LineString", "coordinates": points.round(_DECIMALS).tolist()})
+        return _geometry({"type": "LineString", "coordinates": np.ascontiguousarray(points.round(_DECIMALS))})
     import shapely
 
     unbroken = np.column_stack([np.unwrap(points[:, 0], period=360), points[:, 1]])
     parts = [part for part in _split(shapely.LineString, unbroken) if part.length]
-    return _encode(shapely.MultiLineString(parts).__geo_interface__)
+    return _geometry(shapely.MultiLineString(parts).__geo_interface__)
+
+
+def _geometry(shape: dict[str, Any]) -> str:
+    return orjson.dumps(shape, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def _split(kind: Any, points: np.ndarray) -> Iterator[Any]:

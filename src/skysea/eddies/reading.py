@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from skysea.eddies.highpass import high_pass
 from skysea.eddies.map_times import MapTime, map_times
 from skysea.eddies.seamap import Grid, SeaMap
 from skysea.errors import InputError
@@ -93,7 +92,11 @@ class SeaLevel:
         if np.count_nonzero(known == 0) > 0.05 * known.size:
             height[_level_patches(height)] = np.nan
         sea = SeaMap(height, self.grid)
-        return high_pass(sea, self.high_pass_km) if self.high_pass_km else sea
+        if not self.high_pass_km:
+            return sea
+        from skysea.eddies.highpass import high_pass  # Its part of SciPy loads slowly.
+
+        return high_pass(sea, self.high_pass_km)
 
 
 @contextmanager
@@ -102,7 +105,7 @@ def open_sea_level(path: Path, reading: Reading, zone: str | None = None) -> Ite
         with warnings.catch_warnings(action="ignore"):
             # Indexes would load each axis, however long.
             lazily = {"decode_times": False, "decode_timedelta": False, "cache": False, "create_default_indexes": False}
-            data = xr.open_dataset(path, engine="netcdf4", **lazily)  # type: ignore[arg-type]
+            data = xr.open_dataset(path, engine=xr.backends.NetCDF4BackendEntrypoint, **lazily)  # type: ignore[arg-type]
     except (OSError, ValueError) as error:
         raise InputError(f"not a readable NetCDF file: {error}") from error
     with data:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from skysea.eddies.eddies import Eddies
 from skysea.eddies.map_times import MapTime
@@ -65,6 +64,8 @@ class Tracker:
 
     def _matches(self, time: MapTime, eddies: Eddies) -> dict[int, Track]:
         """One centre must lie within the other eddy's radius, give or take its drift. The best pairs choose first."""
+        from scipy.spatial import KDTree
+
         lon, lat, radius, days, anticyclonic = np.array(
             [(*t.path[-1], t.radius_km, time.days - t.end.days, t.anticyclonic) for t in self.live]
         ).T

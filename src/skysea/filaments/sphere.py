@@ -79,7 +79,7 @@ def west_and_north(point: np.ndarray) -> np.ndarray:
     return np.stack([west, np.cross(point, west)])
 
 
-def rotated(points: np.ndarray, days: float) -> np.ndarray:
+def rotated(points: np.ndarray, days: np.ndarray | float) -> np.ndarray:
     """Points carried by the differential rotation of magnetic features (Howard et al. 1990), seen from the Earth."""
     lat, lon = lat_lon(points)
     sine_squared = points[..., 1] ** 2

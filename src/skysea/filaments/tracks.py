@@ -29,7 +29,8 @@ class Tracks:
         if live and even:
             from scipy.optimize import linear_sum_assignment
 
-            costs = np.array([_costs(rotated(last[1], ages[t]), np.array(even), ages[t]) for t, last in live.items()])
+            days = np.array([[ages[track]] for track in live])
+            costs = _costs(rotated(np.array([spine for _, spine in live.values()]), days), np.array(even), days)
             pairs = zip(*linear_sum_assignment(costs), strict=True)
             matched = {column: list(live)[row] for row, column in pairs if costs[row, column] < 0}
         tracks = [matched.get(column) or next(self._numbers) for column in range(len(even))]
@@ -37,10 +38,11 @@ class Tracks:
         return tracks
 
 
-def _costs(expected: np.ndarray, spines: np.ndarray, days: float) -> np.ndarray:
-    """Negative for spines near enough to the expected one, and the lower the more alike; else zero."""
-    angles = np.degrees(np.arccos(np.clip(spines @ expected.T, -1, 1)))
-    apart = np.stack([angles.min(axis=1).mean(axis=1), angles.min(axis=2).mean(axis=1)])
+def _costs(expected: np.ndarray, spines: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """For each expected spine: negative for those near enough to it, and the lower the more alike; else zero."""
+    cosines = np.tensordot(expected, spines, (2, 2))
+    nearest = np.array([cosines.max(axis=1), cosines.max(axis=3).swapaxes(1, 2)])
+    apart = np.degrees(np.arccos(np.clip(nearest, -1, 1))).mean(axis=3)
     # Filaments grow, break and cross the limb, so it is enough that one spine lies along the other.
     near = apart.min(axis=0) < _GATE_DEG + _GATE_DEG_PER_DAY * days
     return np.where(near, -1 / (1 + apart.mean(axis=0) + 0.5 * days), 0)

@@ -1,10 +1,10 @@
-"""The paper's classical chain in plain scikit-image: `python filaments_peer.py OUT IMAGE...`."""
+"""The paper's classical chain in plain scikit-image, with the image binned to 512 px first."""
 
 import csv
-import sys
 from pathlib import Path
 
 import numpy as np
+import timing
 from scipy import ndimage
 from skimage import feature, io, measure, morphology, restoration, transform, util
 
@@ -20,11 +20,10 @@ def find_disk(image):
     return *circle.center, circle.radius
 
 
-def chain(path, out, reduce_to=None):
+def chain(path, out):
     image = util.img_as_float32(io.imread(path, as_gray=True))
     shape = image.shape
-    if reduce_to:
-        image = transform.downscale_local_mean(image, len(image) // reduce_to)
+    image = transform.downscale_local_mean(image, len(image) // 512)
     x, y, radius = find_disk(image)
     rows, columns = np.indices(image.shape)
     rings = np.hypot(columns - x, rows - y).astype(int)
@@ -35,7 +34,6 @@ def chain(path, out, reduce_to=None):
     dark = inside & (flat < 1 - 2.5 * flat[inside].std())
     labels = measure.label(morphology.remove_small_objects(dark, max_size=int(radius**2 / 3000)))
 
-    out.mkdir(parents=True, exist_ok=True)
     with (out / f"{Path(path).stem}.csv").open("w", newline="") as file:
         for region in measure.regionprops(labels):
             north, west = (y - region.centroid[0]) / radius, (region.centroid[1] - x) / radius
@@ -47,6 +45,4 @@ def chain(path, out, reduce_to=None):
     io.imsave(out / f"{Path(path).stem}.png", util.img_as_ubyte(mask), check_contrast=False)
 
 
-if __name__ == "__main__":
-    for image_path in sys.argv[2:]:
-        chain(image_path, Path(sys.argv[1]))
+timing.main(lambda files, out: [chain(path, out) for path in files])

@@ -1,39 +1,27 @@
 """YOLO11n from scratch on the pipeline's own images, scored as the pipeline scores.
 
-`python benchmarks/waves_peer.py data/laptop/waves/prepared EPOCHS`, with ultralytics installed.
+`python benchmarks/wave_training.py data/laptop/waves/prepared EPOCHS`, with ultralytics installed.
 """
 
-import harness  # noqa: F401  isort: skip
+import harness  # isort: skip
 
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from peers.yolo import untrained
 
-from skysea.files import write_text
+from skysea.files import read_json, write_text
+from skysea.pipeline.results import Results
 from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.boxed import read_split
-from skysea.vision.detection import LEAST_SCORE
 from skysea.vision.images import write_picture
+from skysea.vision.merging import LEAST_SCORE
 
 # Its defaults, but for an update on each small batch, all flips, and little zoom.
 RECIPE = {"batch": 8, "nbs": 8, "flipud": 0.5, "scale": 0.15}
-
-
-def yolo11n(scratch):
-    """On one core, and with no use of the network."""
-    os.environ |= {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_VERBOSE": "false"}
-    os.environ["YOLO_CONFIG_DIR"] = str(scratch)
-    from ultralytics import YOLO, settings
-    from ultralytics.utils import USER_CONFIG_DIR, torch_utils
-
-    torch_utils.NUM_THREADS = 1
-    (USER_CONFIG_DIR / "Arial.ttf").touch()  # It would download a font, for plots that are turned off.
-    settings.update({"sync": False, "mlflow": False, "dvc": False})
-    return YOLO("yolo11n.yaml")
 
 
 def export(prepared, scratch):
@@ -55,14 +43,20 @@ def average_precision(model, samples, iou):
 
 
 def main(prepared, epochs, scratch):
-    model, size, started = yolo11n(scratch), export(prepared, scratch), time.process_time()
+    model, size, started = untrained("yolo11n", scratch), export(prepared, scratch), time.process_time()
     plain = {"pretrained": False, "amp": False, "plots": False, "val": False, "workers": 0, "device": "cpu"}
     model.train(data=scratch / "data.yaml", project=scratch, epochs=epochs, imgsz=size, cache=True, **plain, **RECIPE)
-    print(f"YOLO11n trained for {time.process_time() - started:.0f} s of processor time", flush=True)
+    spent = time.process_time() - started
     validation = {iou: average_precision(model, read_split(prepared, "val"), iou) for iou in (0.2, 0.35, 0.5)}
     best = max(validation, key=validation.get)
     test = average_precision(model, read_split(prepared, "test"), best)
-    print(f"AP50: {validation[best]:.3f} in validation, {test:.3f} in test, with NMS at {best}")
+    published = Results(read_json(harness.HERE.parent / "results/laptop/waves.json"))
+    ours = [record["training_seconds"] for record in published.records["waves_compact"]]
+    with harness.Table("wave_training", published.source["measured_on"], "Model", "Training (s)", "Test AP50") as table:
+        table.add(f"YOLO11n, {epochs} epochs", f"{spent:.0f}", f"{test:.3f}")
+        table.add(
+            "Compact, as published", f"{np.mean(ours):.0f}", f"{published.estimates['waves_compact']['ap'].value:.3f}"
+        )
 
 
 if __name__ == "__main__":
