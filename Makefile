@@ -11,9 +11,11 @@ install: .venv/installed
 
 repro: install
 	@test -e .git || $(BIN)/dvc config --local core.no_scm true
+	$(BIN)/skysea repro report
 	$(BIN)/dvc repro
 
 test: lint
+	-sh scripts/browser.sh
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: install
@@ -24,6 +26,7 @@ lint: install
 
 ui: install
 	$(BIN)/python stages/track.py data/plan/report reports results
+	@echo "Open http://127.0.0.1:$(PORT)/#/experiments?workflowType=machine_learning"
 	$(BIN)/mlflow server --host 127.0.0.1 --port $(PORT) --workers 1 \
 		--backend-store-uri "$${MLFLOW_TRACKING_URI:-sqlite:///mlflow.db}"
 

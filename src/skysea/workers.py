@@ -1,6 +1,8 @@
 """Processes that take work: a pool on this machine, or a Dask cluster."""
 
 import os
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,7 +10,9 @@ from typing import Any
 from skysea.errors import InputError
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-_IDLE_S, _CONNECT_S = 30, 10
+_CONNECT_S = 10
+ONE_AT_A_TIME = threading.Lock()
+"""For a Dask worker with several threads: HDF5, a loaded network and a GPU each serve one."""
 
 
 def cores() -> int:
@@ -29,12 +33,22 @@ def local_pool(processes: int) -> Iterator[Any]:
     """Unlike the standard library's, these workers neither fork torch nor run the caller's script again."""
     from loky import ProcessPoolExecutor
 
-    # Idle workers end themselves, so none outlives a killed command for long.
-    pool = ProcessPoolExecutor(processes, timeout=_IDLE_S, env=shared_threads(processes))
+    pool = ProcessPoolExecutor(processes, initializer=_follow, initargs=(os.getpid(),), env=shared_threads(processes))
     try:
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """A worker must not outlive a command that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -177,3 +177,14 @@ def test_what_is_over_a_limit_is_refused_under_a_memory_cap(archive, tmp_path):
     assert subprocess.run(command, preexec_fn=cap).returncode == 1
     messages = [frame["message"] for frame in read_csv(tmp_path / "out/frames.csv")]
     assert len(messages) >= 3 and all("the limit of" in message for message in messages), messages
+
+
+def test_a_mistyped_input_or_a_trial_loses_no_work(archive_of, contents, tmp_path):
+    archive = archive_of("fronts")
+    archive.detect(archive.folder, tmp_path)
+    earlier = contents(tmp_path)
+    with pytest.raises(InputError, match="there is no archvie"):
+        archive.detect("archvie", tmp_path)
+    assert contents(tmp_path) == earlier
+    archive.detect(archive.files[0], tmp_path)
+    assert archive.detect(archive.folder, tmp_path).reused == len(archive.files)

@@ -16,8 +16,8 @@ from skysea.fronts.evaluator import front_scores
 from skysea.fronts.folder import read_folder
 from skysea.fronts.grid import Grid
 from skysea.fronts.injection import inject
+from skysea.fronts.labelling import draw_scans
 from skysea.fronts.outlines import masks_of, read_outlined
-from skysea.fronts.pictures import draw_scans
 from skysea.fronts.simulate import made_up_scene, write_sweep
 from skysea.vision.corners import around_masks
 from skysea.vision.resnet import ResNet

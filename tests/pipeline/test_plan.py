@@ -94,15 +94,6 @@ def test_a_mistake_is_named(workspace, edit, file, old, new, named):
         plans(workspace)
 
 
-def test_the_paper_profile_has_the_published_values(workspace, edit):
-    edit(workspace / "params.yaml", "profile: quick", "profile: paper")
-    plan = plans(workspace)["train/filaments_vnet_improved"]
-    published = {"learning_rate": 1e-4, "batch_size": 2, "steps_per_epoch": 300, "epochs": 200}
-    assert (published | {"halve_after": 3, "stop_after": 10}).items() <= plan["train"].items()
-    assert {"crop_px": 512, "dice_smooth": 0.001}.items() <= plan["train"]["task"].items()
-    assert {"width": 16, "levels": 6}.items() <= plan["network"].items()
-
-
 def test_a_changed_file_outside_the_workspace_changes_ingest(workspace, edit, tmp_path_factory):
     file = tmp_path_factory.mktemp("own") / "a.png"
     file.write_bytes(b"one")

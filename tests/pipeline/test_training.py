@@ -88,3 +88,9 @@ def test_two_processes_train_as_one_does_with_two_pieces(tmp_path):
     together, alone = trained("ddp.pt", devices=2), trained("one.pt", accumulate=2)
     torch.testing.assert_close(together.weights, alone.weights)
     assert [point["loss"] for point in together.curve] == pytest.approx([point["loss"] for point in alone.curve], 1e-3)
+
+
+def test_slurms_settings_do_not_disturb_one_device(tmp_path, monkeypatch):
+    for name, value in {"SLURM_NTASKS": "4", "SLURM_JOB_NAME": "train"}.items():
+        monkeypatch.setenv(name, value)
+    assert len(fit(TRAINER, tmp_path / "a.pt").curve) == 6

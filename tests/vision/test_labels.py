@@ -7,7 +7,10 @@ import shapely
 from PIL import Image
 
 from skysea.errors import InputError
+from skysea.files import write_json
+from skysea.vision.faults import Faults
 from skysea.vision.labels import read_labelme, read_mask
+from skysea.vision.pairing import pair_up
 
 
 def labelme(path, kind, points, **options):
@@ -60,3 +63,8 @@ def test_masks_as_tools_save_them(tmp_path):
     Image.fromarray(255 - truth * 255).save(tmp_path / "inverted.png")
     with pytest.raises(InputError, match="mostly bright"):
         read_mask(tmp_path / "inverted.png")
+
+
+def test_a_label_is_not_paired_with_its_namesake_in_another_folder(tmp_path):
+    write_json(label := tmp_path / "a/1.json", {"imagePath": "1.png", "imageData": "AAAA"})
+    assert pair_up(tmp_path, [tmp_path / "b/1.png"], [label], Faults()) == {label: label}

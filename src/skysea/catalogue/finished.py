@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import time
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from skysea.errors import InputError
 from skysea.files import digest, stamp, write_bytes
 
+_SPARED_S = 7 * 86400
 _PLAIN = {
     *(("datetime", name) for name in ("datetime", "timedelta", "timezone")),
     *(("numpy", name) for name in ("dtype", "ndarray")),
@@ -52,8 +54,10 @@ class Finished:
             self._wanted.add(self._file(key))
 
     def drop_the_rest(self) -> None:
+        """Recent work under the same settings is spared: this run may have been a trial on a few of the files."""
         for file in set(self._folder.glob("*")) - self._wanted:
-            file.unlink()
+            if not file.name.startswith(self._prefix) or time.time() - file.stat().st_mtime > _SPARED_S:
+                file.unlink()
 
     def _file(self, key: str) -> Path:
         return self._folder / f"{self._prefix}-{key}"

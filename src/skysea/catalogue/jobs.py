@@ -1,7 +1,6 @@
 """Pieces of work that are done in this process, by workers or on a cluster, and always come back in order."""
 
 import pickle
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -14,10 +13,9 @@ from typing import Any
 from skysea.catalogue.finished import Finished
 from skysea.errors import InputError
 from skysea.files import digest, stamp
-from skysea.workers import cluster, local_pool
+from skysea.workers import ONE_AT_A_TIME, cluster, local_pool
 
 _AHEAD_PER_WORKER, _MOST_RESTARTS = 4, 2
-_ONE_AT_A_TIME = threading.Lock()  # HDF5 and a loaded network are not safe in the threads of one Dask worker.
 
 
 @dataclass(frozen=True)
@@ -114,7 +112,7 @@ def _attempt(work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 
 def _on_worker(packed: bytes, arguments: tuple[Any, ...]) -> Any:
-    with _ONE_AT_A_TIME:
+    with ONE_AT_A_TIME:
         return _attempt(_unpacked(packed), arguments)
 
 

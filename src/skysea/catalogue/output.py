@@ -42,6 +42,10 @@ class OutputFolder:
         self.files = ExitStack()
         """What is entered here is closed before the folder is finished."""
 
+    @property
+    def has_results(self) -> bool:
+        return bool(self._earlier)
+
     def __enter__(self) -> Self:
         self.state.mkdir(parents=True, exist_ok=True)
         try:

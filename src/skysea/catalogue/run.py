@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from skysea.catalogue.drafts import Draft, add_draft
+from skysea.catalogue.drafts import Draft, add_draft, open_drafts
 from skysea.catalogue.finished import Finished
 from skysea.catalogue.jobs import Job, Jobs
 from skysea.catalogue.output import OutputFolder, Row
@@ -79,18 +79,13 @@ def detecting(
 ) -> Iterator[Run]:
     """`record` is all else that decides the results. `columns` are a frame's and an object's; jobs return `kinds`."""
     folder, record = OutputFolder(Path(out), sources), record | {"time_zone": options.time_zone}
+    if folder.has_results and not any(Path(source).exists() for source in sources):
+        raise InputError(f"there is no {', '.join(sources[:1]) or 'input'}; the results in {out} are left as they are")
     if options.labelme:
-        _check_drafts_folder(Path(options.labelme), sources)
+        open_drafts(Path(options.labelme), sources)
     finished = Finished(folder.state / "finished", [record, options.pictures, bool(options.labelme)], [*kinds, Draft])
     with closing(Jobs(finished, options.workers, options.scheduler)) as jobs, folder:
         run = Run(options, folder, Tables(folder, *columns, options.pictures), jobs)
         yield run
         run.tables.finish(record).reused = finished.reused
         finished.drop_the_rest()
-
-
-def _check_drafts_folder(folder: Path, sources: Sequence[str]) -> None:
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; give --labelme a folder")
-    if any(Path(source).resolve().parent == folder.resolve() for source in sources):
-        raise InputError(f"{folder} holds inputs; give --labelme a folder of its own")

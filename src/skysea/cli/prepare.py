@@ -37,7 +37,7 @@ def draw_eddies(
     high_pass_km: HighPass = None,
 ) -> None:
     """Save each map as a chart with its own NetCDF file, ready to label in Labelme and train on."""
-    from skysea.eddies.folder import draw_maps
+    from skysea.eddies.labelling import draw_maps
     from skysea.eddies.reading import Reading
 
     with plain_errors():
@@ -49,7 +49,7 @@ def draw_fronts(
     inputs: Scans, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
 ) -> None:
     """Save each volume's lowest sweep as a picture, ready to label in Labelme and train on."""
-    from skysea.fronts.pictures import draw_scans
+    from skysea.fronts.labelling import draw_scans
 
     with plain_errors():
         typer.echo(f"{draw_scans(inputs, out)} pictures written to {out}")

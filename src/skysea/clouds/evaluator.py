@@ -1,7 +1,7 @@
 """Scoring generators, by the paper's protocol and by measures that copying cannot win; and scoring classifiers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +13,7 @@ from skysea.clouds.measures import distances, diversity, nearest_distance, psnr,
 from skysea.clouds.photos import Photos, read_classes, read_photos, squared
 from skysea.files import digest
 from skysea.vision.likeness import inception_features, likeness
-from skysea.vision.samples import Sample
+from skysea.vision.samples import Sample, at_most
 
 _TILE_PX = 96
 _photos, _classes, _features = lru_cache(6)(read_photos), cache(read_classes), cache(inception_features)
@@ -86,8 +86,7 @@ class GeneratorEvaluator:
         return scores
 
     def _thinned(self, photos: Photos) -> Photos:
-        part = slice(None, None, -(-len(photos.labels) // self.most_images))
-        return replace(photos, images=photos.images[part], labels=photos.labels[part], captures=photos.captures[part])
+        return Photos(**{name: at_most(values, self.most_images) for name, values in vars(photos).items()})
 
     def _reference(self, request: Any, made: np.ndarray, truth: Truth) -> np.ndarray:
         if self.needs_images:

@@ -1,6 +1,5 @@
 """Rows that no network makes, to read the others against."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,9 +24,6 @@ class Blur:
         small, whole = (max(1, self.size // self.factor),) * 2, (self.size,) * 2
         shrunk = (cv2.resize(image, small, interpolation=cv2.INTER_AREA) for image in request[1])
         return np.stack([cv2.resize(image, whole, interpolation=cv2.INTER_CUBIC) for image in shrunk])
-
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return nullcontext()
 
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
         return {}, 0.0

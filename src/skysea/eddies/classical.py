@@ -1,7 +1,6 @@
 """The closed-contour detector: the default of `detect`, and the classical row of the tables."""
 
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from skysea.eddies.scene import Prediction, Scene, read_scene
 from skysea.eddies.seamap import KM_PER_DEGREE, SeaMap
 from skysea.errors import InputError
 from skysea.vision.samples import read_index
+from skysea.vision.tuning import one_at_a_time
 
 _WRAP_DEG = 45
 _CHOICES = {
@@ -76,11 +76,8 @@ class ClosedContours:
         boxes = boxes_of(self.find(scene.sea), scene.sea.grid, scene.pixels_per_degree)
         return Prediction(np.column_stack([boxes, np.ones(len(boxes))]), threshold=0.5)
 
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
-        """The best settings on the training split, one at a time and twice over, and their validation F1."""
+        """The best settings on the training split, and their validation F1."""
 
         def f1(detector: ClosedContours, scenes: list[tuple[Scene, np.ndarray]]) -> float:
             outcomes = [EddyEvaluator().outcomes(scene, detector(scene), truth) for scene, truth in scenes]
@@ -90,7 +87,6 @@ class ClosedContours:
 
         samples = read_index(data, "train")
         chosen = np.random.default_rng(0).permutation(len(samples))[:_TUNING_MAPS]
-        train, best = [read_scene(data, samples[index]) for index in chosen], self
-        for name, values in 2 * list(_CHOICES.items()):
-            best = max((replace(best, **{name: value}) for value in values), key=lambda option: f1(option, train))
+        train = [read_scene(data, samples[index]) for index in chosen]
+        best = one_at_a_time(self, _CHOICES, lambda option: f1(option, train))
         return asdict(best), float(f1(best, [read_scene(data, sample) for sample in read_index(data, "val")]))

@@ -19,9 +19,10 @@ from skysea.catalogue.run import Options, Run, detecting
 from skysea.catalogue.tables import Catalogue
 from skysea.eddies.detector import EddyDetector
 from skysea.eddies.eddies import Eddies
+from skysea.eddies.labelling import draft
 from skysea.eddies.map_times import MapTime
 from skysea.eddies.netcdf_catalogue import NetCDFCatalogue
-from skysea.eddies.pictures import TrackMap, draft, overlay
+from skysea.eddies.pictures import TrackMap, overlay
 from skysea.eddies.reading import NETCDF_SUFFIXES, Reading, open_sea_level
 from skysea.eddies.scene import CLASSES
 from skysea.eddies.seamap import Grid, SeaMap, signed

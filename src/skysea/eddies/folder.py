@@ -9,16 +9,15 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 from tqdm import tqdm
 
-from skysea.catalogue.inputs import list_inputs
 from skysea.eddies.classical import ClosedContours
 from skysea.eddies.conversion import boxes_of, eddies_of
-from skysea.eddies.reading import NETCDF_SUFFIXES, Reading, open_sea_level
-from skysea.eddies.regions import Region, add_sample, as_dataset, cut_region, netcdf_bytes
-from skysea.eddies.render import Chart
-from skysea.eddies.scene import CLASSES, write_chart
+from skysea.eddies.labelling import maps_in
+from skysea.eddies.reading import NETCDF_SUFFIXES, Reading
+from skysea.eddies.regions import Region, add_sample, as_dataset, cut_region
+from skysea.eddies.scene import CLASSES
 from skysea.eddies.seamap import Grid, SeaMap
 from skysea.errors import InputError
-from skysea.files import files_under, write_bytes, write_json
+from skysea.files import files_under, write_json
 from skysea.vision.boxes import box_of_outline
 from skysea.vision.faults import Faults
 from skysea.vision.labels import read_shapes
@@ -43,7 +42,7 @@ def read_folder(
     root, faults, parts = Path(folder), Faults(), []
     for path, label in tqdm(_pairs(root, faults).items(), "ingest", leave=False, disable=None):
         with faults.about(label or path):
-            for index, sea in _maps(path, Reading(variable, units, high_pass_km), every, single=bool(label)):
+            for index, sea in maps_in(path, Reading(variable, units, high_pass_km), every, single=bool(label)):
                 boxes = _labelled_boxes(label, sea) if label else boxes_of(ClosedContours().find(sea), sea.grid)
                 stem = f"{path.relative_to(root).with_suffix('').as_posix()}_{index}"
                 for region in _blocks(sea.grid, block_deg):
@@ -57,31 +56,6 @@ def read_folder(
     whose = "the user's own labels" if label else "an algorithm's labels (skysea's contour detector)"
     write_json(out / "source.json", {"measured_on": f"the user's own maps with {whose}"})
     return [Sample(**vars(part) | {"split": splits[part.group]}) for part in parts]
-
-
-def draw_maps(inputs: list[str], out: Path, reading: Reading) -> int:
-    """Save each map as a NetCDF file of its own, beside a chart to label. Returns their number."""
-    sources, count = list_inputs(inputs, NETCDF_SUFFIXES), 0
-    if out.is_file() or files_under(out):
-        raise InputError(f"{out} already holds files; give --out a new or empty folder")
-    for number, source in enumerate(sources):
-        for index, sea in _maps(Path(source), reading, 1, single=False):
-            name = f"{number:04}_{Path(source).stem}_{index:04}"
-            write_chart(out / f"{name}.png", Chart()(sea))
-            write_bytes(out / f"{name}.nc", netcdf_bytes(as_dataset(sea)))
-            count += 1
-    return count
-
-
-def _maps(path: Path, reading: Reading, every: int, single: bool) -> Iterator[tuple[int, SeaMap]]:
-    try:
-        with open_sea_level(path, reading) as maps:
-            if single and len(maps.times) > 1:
-                raise InputError("one Labelme file cannot label several maps; part them with `skysea draw eddies`")
-            for index in range(0, len(maps.times), every):
-                yield index, maps.load(index)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _pairs(root: Path, faults: Faults) -> dict[Path, Path | None]:

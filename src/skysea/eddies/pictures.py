@@ -1,18 +1,13 @@
-"""Eddies and their tracks as pictures, and as labels to correct."""
+"""Eddies and their tracks as pictures."""
 
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from skysea.catalogue.drafts import Draft, shape
 from skysea.eddies.eddies import Eddies
-from skysea.eddies.regions import as_dataset, netcdf_bytes
-from skysea.eddies.render import Chart
-from skysea.eddies.scene import CLASSES
 from skysea.eddies.seamap import Grid, SeaMap
 from skysea.eddies.tracks import Track
-from skysea.vision.images import encoded
 
 _COLOURS = {False: (20, 70, 190), True: (200, 30, 30)}  # RGB, by whether an eddy is anticyclonic.
 _LAND = np.array([170, 165, 150], np.uint8)
@@ -50,16 +45,6 @@ def overlay(sea: SeaMap, eddies: Eddies) -> np.ndarray:
             [eddies.outlines[i] for i in np.flatnonzero(eddies.anticyclonic == anticyclonic)], True, anticyclonic
         )
     return cv2.cvtColor(canvas.pixels, cv2.COLOR_RGB2BGR)
-
-
-def draft(sea: SeaMap, eddies: Eddies) -> Draft:
-    """The chart, and beside it the map itself, which is what training reads."""
-    chart = Chart()
-    image, shapes = chart(sea), []
-    for outline, is_high, score in zip(eddies.outlines, eddies.anticyclonic.tolist(), eddies.score, strict=True):
-        points = (sea.grid.to_chart(outline) * chart.pixels_per_degree).astype(np.float32)
-        shapes.append(shape(CLASSES[is_high], "polygon", cv2.approxPolyDP(points, 0.2, True)[:, 0], score))
-    return Draft(encoded(image[..., ::-1], ".png"), image.shape[:2], shapes, {".nc": netcdf_bytes(as_dataset(sea))})
 
 
 class TrackMap(_Canvas):

@@ -17,8 +17,8 @@ from skysea.eddies.scene import read_boxes, read_chart, read_scene
 from skysea.errors import InputError
 from skysea.vision.box_metrics import best_threshold
 from skysea.vision.boxes import CLASS, upright
-from skysea.vision.downloads import load_pretrained
-from skysea.vision.samples import DataFolders, read_index
+from skysea.vision.pretrained import load_pretrained
+from skysea.vision.samples import DataFolders, at_most, read_index
 from skysea.vision.tiles import cut
 
 _ALPHA, _GAMMA = 0.25, 2
@@ -97,7 +97,7 @@ class Detection:
         """F1 at the best score threshold, which the network keeps with its weights."""
         samples = read_index(data.prepared, "val")
         outcomes = []
-        for sample in samples[:: -(-len(samples) // self.validation_maps)]:
+        for sample in at_most(samples, self.validation_maps):
             scene, truth = read_scene(data.prepared, sample)
             outcomes.append(EddyEvaluator().outcomes(scene, predict(network, scene), truth))
         scores, hits, counts = zip(*outcomes, strict=True)

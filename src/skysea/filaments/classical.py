@@ -1,6 +1,5 @@
 """The two rows that need no network: thresholding and the empty mask."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 
 from skysea.vision.masks import centred, read_pairs
 from skysea.vision.pixel_metrics import pooled_f1
+from skysea.vision.samples import at_most
 
 _MAX_TUNING_FRAMES = 60
 
@@ -23,9 +23,6 @@ class EmptyMask:
 
     def __call__(self, frame: np.ndarray) -> np.ndarray:
         return np.zeros(frame.shape, np.float32)
-
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return nullcontext()
 
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
         """The best settings on the training split, and their validation F1."""
@@ -52,7 +49,7 @@ class Threshold(EmptyMask):
 
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
         pairs = read_pairs(data, "train")
-        pairs = pairs[:: -(-len(pairs) // _MAX_TUNING_FRAMES)]
+        pairs = at_most(pairs, _MAX_TUNING_FRAMES)
         labelled = sum(int(mask.sum()) for _, mask in pairs)
         scores = {}
         for blur in (0.4, 0.7, 1.0, 1.4):

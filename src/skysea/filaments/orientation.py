@@ -11,6 +11,7 @@ import numpy as np
 from skysea.errors import InputError
 from skysea.filaments.ephemeris import AU_IN_SOLAR_RADII, ephemeris
 from skysea.filaments.sphere import RowOrder, View
+from skysea.vision.images import finite
 
 Header = Mapping[str, Any]
 _P_KEYS = ("SOLAR_P", "SOLAR_P0", "P_ANGLE", "SOLAR-P")
@@ -30,7 +31,7 @@ class Orientation:
     def __post_init__(self) -> None:
         if self.b0_deg is not None and not -90 <= self.b0_deg <= 90:
             raise InputError(f"B0 must lie between -90 and 90 degrees, not {self.b0_deg}")
-        if self.p_angle_deg not in (None, "ephemeris") and _finite(self.p_angle_deg) is None:
+        if self.p_angle_deg not in (None, "ephemeris") and finite(self.p_angle_deg) is None:
             raise InputError(f"the P angle must be a number of degrees or 'ephemeris', not {self.p_angle_deg!r}")
         if self.row_order not in (None, "top-down", "bottom-up"):
             raise InputError(f"the row order must be top-down or bottom-up, not {self.row_order!r}")
@@ -106,11 +107,4 @@ def _matrix(header: Header, prefix: str, default: np.ndarray) -> np.ndarray | No
 
 
 def _number(header: Header, *keys: str) -> float | None:
-    return next((value for key in keys if (value := _finite(header.get(key))) is not None), None)
-
-
-def _finite(value: Any) -> float | None:
-    try:
-        return float(value) if math.isfinite(float(value)) else None
-    except (TypeError, ValueError):
-        return None
+    return next((value for key in keys if (value := finite(header.get(key))) is not None), None)

@@ -1,20 +1,19 @@
 """A thin-line filter in the manner of MIGFA (Delanoy and Troxel 1993): oriented templates on reflectivity."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from skysea.files import read_json
 from skysea.fronts.found import MATCHING_IOU, Found, from_strength
-from skysea.fronts.grid import GREYS_PER_DB, ZERO_DBZ_GREY
+from skysea.fronts.grid import GREYS_PER_DB, ZERO_DBZ_GREY, prepared_grid
 from skysea.fronts.outlines import HALF_WIDTH_KM, boxes_of, read_split
 from skysea.vision.box_evaluator import ap_and_threshold
+from skysea.vision.samples import at_most
+from skysea.vision.tuning import one_at_a_time
 
 _ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
 _SPOKE_DEG = 8
@@ -55,9 +54,6 @@ class ThinLines:
         found.boxes[:, :4] += np.array([-1, -1, 1, 1]) * (HALF_WIDTH_KM - 1) / self.pixel_km
         return found
 
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
     def strength(self, image: np.ndarray) -> np.ndarray:
         """From 0 to 1: how far a line stands above the higher of its flanks, at its best angle."""
         dbz = np.maximum((image.astype(np.float32) - ZERO_DBZ_GREY) / GREYS_PER_DB, np.float32(self.floor_dbz))
@@ -76,27 +72,16 @@ class ThinLines:
         return best
 
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
-        """Each setting in turn, twice over, on the training split; then the threshold in validation."""
-        training, best = read_split(data, "train"), replace(self, pixel_km=_pixel_km(data))
-        training = training[:: -(-len(training) // self.tuning_maps)]
-
-        @cache
-        def precision(model: ThinLines) -> float:
-            return model._scored(training)[0]
-
-        for _, (name, values) in product(range(2), _CHOICES.items()):
-            changes: list[dict[str, Any]] = [{name: value} for value in values]
-            best = max((replace(best, **change) for change in changes), key=precision)
+        """The best settings on the training split; then the threshold in validation."""
+        training = at_most(read_split(data, "train"), self.tuning_maps)
+        start = replace(self, pixel_km=prepared_grid(data).pixel_km)
+        best = one_at_a_time(start, _CHOICES, lambda model: model._scored(training)[0])
         score, threshold = best._scored(read_split(data, "val"))
         return asdict(best) | {"threshold": threshold}, score
 
     def _scored(self, samples: list[Any]) -> tuple[float, float]:
         pairs = ((self(image).boxes, boxes_of(outlines, len(image))) for image, outlines in samples)
         return ap_and_threshold(pairs, MATCHING_IOU)
-
-
-def _pixel_km(data: Path) -> float:
-    return read_json(data / "dataset.json")["preprocess"]["pixel_km"]
 
 
 def _moved(image: np.ndarray, step: np.ndarray) -> np.ndarray:

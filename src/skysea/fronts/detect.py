@@ -22,7 +22,8 @@ from skysea.errors import InputError
 from skysea.fronts.detector import FrontDetector, Scan
 from skysea.fronts.front import Front
 from skysea.fronts.grid import Grid
-from skysea.fronts.pictures import LEADS_MIN, draft, note_span, overlay, picture_name
+from skysea.fronts.labelling import draft, note_span, picture_name
+from skysea.fronts.pictures import LEADS_MIN, overlay
 from skysea.fronts.reading import list_scans, read_sweep
 from skysea.fronts.sites import Sites, as_site, read_stations, to_km, to_lon_lat
 from skysea.fronts.sweep import Site

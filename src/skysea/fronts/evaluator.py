@@ -9,18 +9,17 @@ import cv2
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from skysea.files import read_json
 from skysea.fronts import kabx
 from skysea.fronts.colours import coloured
 from skysea.fronts.found import Found
-from skysea.fronts.grid import GREYS_PER_DB, Grid
+from skysea.fronts.grid import GREYS_PER_DB, Grid, prepared_grid
 from skysea.fronts.outlines import masks_of, read_outlined
-from skysea.vision.box_evaluator import BoxEvaluator, draw_boxes, matches
+from skysea.vision.box_evaluator import BoxEvaluator
 from skysea.vision.box_metrics import box_scores
 from skysea.vision.corners import around_masks
 from skysea.vision.samples import Sample
 
-_FOUND, _MISSED, _FALSE, _LINE = (255, 255, 255), (0, 255, 255), (0, 120, 255), (255, 0, 255)  # BGR
+_FOUND, _MISSED, _LINE = (255, 255, 255), (0, 255, 255), (255, 0, 255)  # BGR
 _FLANK_KM = 3
 
 
@@ -45,25 +44,24 @@ class FrontEvaluator:
 
     def read(self, folder: Path, sample: Sample) -> tuple[np.ndarray, Truth]:
         image, outlines = read_outlined(folder, sample)
-        grid, masks = Grid(**read_json(folder / "dataset.json")["preprocess"]), masks_of(outlines, len(image))
+        grid, masks = prepared_grid(folder), masks_of(outlines, len(image))
         boxes = np.column_stack([around_masks(masks), [contrast_db(image, mask, grid.pixel_km) for mask in masks]])
         return image, Truth(boxes, grid, kabx.read_labels(folder, sample) if sample.split == kabx.SPLIT else None)
 
     def count(self, image: np.ndarray, found: Found, truth: Truth) -> dict[str, Any]:
-        by_boxes = BoxEvaluator(self.threshold, self.min_iou, self.faint_below_db, self.strong_from_db)
-        counts = by_boxes.count(image, found, truth.boxes)  # type: ignore[arg-type]
+        counts = self._by_boxes.count(image, found, truth.boxes)
         if truth.event:
             counts |= truth.event.count(kabx.drawn([truth.grid.to_km(line) for _, line in found.lines(self.threshold)]))
         return counts
 
     def picture(self, image: np.ndarray, found: Found, truth: Truth) -> np.ndarray:
-        boxes, picture = found.boxes[found.boxes[:, 4] >= (self.threshold or found.threshold)], coloured(image)
-        owners = matches(boxes, truth.boxes, self.min_iou)
-        draw_boxes(picture, truth.boxes[~np.isin(np.arange(len(truth.boxes)), owners)], _MISSED)
-        draw_boxes(picture, boxes[owners >= 0], _FOUND)
-        draw_boxes(picture, boxes[owners < 0], _FALSE)
+        self._by_boxes.draw(picture := coloured(image), found, truth.boxes, _FOUND, _MISSED)
         cv2.polylines(picture, [line.astype(np.int32) for _, line in found.lines(self.threshold)], False, _LINE)
         return np.pad(picture, ((1, 1), (1, 1), (0, 0)), constant_values=96)
+
+    @property
+    def _by_boxes(self) -> BoxEvaluator:
+        return BoxEvaluator(self.threshold, self.min_iou, self.faint_below_db, self.strong_from_db)
 
     def timed(self, image: np.ndarray) -> np.ndarray:
         return image

@@ -12,8 +12,8 @@ from skysea.catalogue.times import observation_time, spell_names
 from skysea.errors import InputError
 from skysea.files import files_under, read_json, write_json
 from skysea.fronts.colours import read_radar_picture
+from skysea.fronts.labelling import SPAN_FILE
 from skysea.fronts.outlines import outline_of, write_outlines
-from skysea.fronts.pictures import SPAN_FILE
 from skysea.fronts.reading import NOT_SCANS, read_sweep
 from skysea.vision.faults import Faults, content_key
 from skysea.vision.images import IMAGE_SUFFIXES, write_picture

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 import shapely
 
-from skysea.vision.spine import bridged, spine_pixels
+from skysea.vision import boxed
+from skysea.vision.spine import bridged, normals_of, spine_pixels
 
 MATCHING_IOU = 0.3
 _SHORTEST_PX, _SHORTEST_BRANCH_PX = 8, 20
@@ -16,11 +17,7 @@ _ACROSS_PX = np.linspace(-4, 4, 17)
 
 
 @dataclass(frozen=True)
-class Found:
-    boxes: np.ndarray
-    """Corners and score, down to scores that matter only to average precision."""
-    threshold: float
-    """The score that gave the best CSI in validation."""
+class Found(boxed.Found):
     trace: Callable[[int], list[np.ndarray]]
     """A box's line, and any branches, as (x, y) from the map's corner."""
 
@@ -94,8 +91,7 @@ def _trimmed(line: np.ndarray, strength: np.ndarray) -> np.ndarray:
 def _centred(line: np.ndarray, strength: np.ndarray) -> np.ndarray:
     """Each point, given as a pixel's number, moves sideways to the middle of the ridge."""
     for _ in range(2):
-        along = np.gradient(line, axis=0)
-        normal = along[:, ::-1] * (-1, 1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
+        normal = normals_of(np.gradient(line, axis=0))
         places = (line[:, None] + _ACROSS_PX[:, None] * normal[:, None]).astype(np.float32)
         weights = cv2.remap(strength, places, None, cv2.INTER_LINEAR) ** 2
         line = line + normal * (weights @ _ACROSS_PX / (weights.sum(axis=1) + 1e-6))[:, None]

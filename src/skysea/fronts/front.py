@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from skysea.vision.spine import normals_of
+
 HORIZON_MIN = 60
 _STEP_KM, _SMOOTHING_KM = 2.0, 8.0
 
@@ -41,8 +43,7 @@ class Front:
 
     @property
     def normals(self) -> np.ndarray:
-        along = smoothed(np.gradient(self.line_km, axis=0))
-        return along[:, ::-1] * (-1, 1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
+        return normals_of(smoothed(np.gradient(self.line_km, axis=0)))
 
     @property
     def speed_m_s(self) -> float | None:

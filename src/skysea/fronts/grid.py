@@ -5,12 +5,14 @@ Its 8-bit grey is 2 dBZ + 66, as in the radars' own files, so the weakest echo i
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Annotated
 
 import cv2
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from skysea.files import read_json
 from skysea.fronts.sweep import Sweep
 
 MapSize = Annotated[int, Field(ge=32, le=4096, multiple_of=32)]
@@ -66,6 +68,10 @@ class Grid:
 
     def _shrunk(self, fine: np.ndarray) -> np.ndarray:
         return cv2.resize(fine, (self.size, self.size), interpolation=cv2.INTER_AREA)
+
+
+def prepared_grid(data: Path) -> Grid:
+    return Grid(**read_json(data / "dataset.json")["preprocess"])
 
 
 @lru_cache(2)

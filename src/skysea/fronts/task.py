@@ -17,7 +17,7 @@ from skysea.fronts.prediction import layers_of, predict, threshold_of
 from skysea.vision.augment import Share
 from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.corners import around, around_masks
-from skysea.vision.samples import DataFolders
+from skysea.vision.samples import DataFolders, at_most
 from skysea.vision.segmentation import mask_loss
 
 _FEWEST_PIXELS = 30
@@ -72,7 +72,7 @@ class FrontTask:
     def validate(self, network: Any, data: DataFolders) -> float:
         """Average precision. The network keeps the score that gives the best CSI with its weights."""
         samples = read_split(data.prepared, "val")
-        samples = samples[:: -(-len(samples) // self.validation_images)]
+        samples = at_most(samples, self.validation_images)
         pairs = ((predict(network, image).boxes, boxes_of(outlines, len(image))) for image, outlines in samples)
         precision, threshold_of(network)[0] = ap_and_threshold(pairs, MATCHING_IOU)
         return precision

@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
 from typing import Any, Protocol
@@ -20,12 +21,11 @@ _GALLERY_ROWS = 2
 
 
 class Model(Protocol):
+    """One that uses more threads has `on_one_core()`, a context in which it runs on the calling one alone."""
+
     parameter_count: int
 
     def __call__(self, inputs: Any, /) -> Any: ...
-
-    def on_one_core(self) -> Any:
-        """A context in which the model runs on the calling thread alone."""
 
 
 class Evaluator(Protocol):
@@ -117,7 +117,7 @@ def _peak_memory_mb() -> float:
 def latency_ms(model: Model, inputs: Any) -> float:
     """Processor time on one core, which other work on the machine barely changes."""
     times: list[float] = []
-    with model.on_one_core():
+    with getattr(model, "on_one_core", nullcontext)():
         model(inputs)
         while len(times) < 9 and (len(times) < 3 or sum(times) < 1):
             started = time.thread_time()

@@ -52,8 +52,7 @@ def estimates(records: list[dict[str, Any]], scores: Scores) -> dict[str, Estima
     stacked = {metric: np.stack([seed[metric] for seed in by_seed]) for metric in by_seed[0]}
     for metric in records[0].get("scores", {}):
         pairs = np.array([record["scores"][metric] for record in records], float)
-        scatter = np.random.default_rng(list(records[0]["run"].encode())).standard_normal(DRAWS)
-        stacked[metric] = np.column_stack([pairs[:, 0], pairs[:, :1] + pairs[:, 1:] * scatter])
+        stacked[metric] = np.column_stack([pairs[:, 0], pairs[:, :1] + pairs[:, 1:] * _scatter(records[0]["run"])])
     if fault_of(records):  # The seeds that went well would flatter the method.
         stacked = {metric: np.full_like(values, np.nan) for metric, values in stacked.items()}
     return {metric: Estimate(v[:, 0], v[:, 1:].mean(axis=0), len(groups), random) for metric, v in stacked.items()}
@@ -65,9 +64,13 @@ def fault_of(records: list[dict[str, Any]]) -> str:
 
 
 def from_error(value: float, error: float, groups: int, name: str) -> Estimate:
-    """A score of one seed that comes with its standard error. Each name has draws of its own."""
-    draws = np.random.default_rng(list(name.encode())).normal(value, error, DRAWS)
-    return Estimate(np.array([value]), draws, groups, random=True)
+    """A score of one seed that comes with its standard error."""
+    return Estimate(np.array([value]), value + error * _scatter(name), groups, random=True)
+
+
+def _scatter(name: str) -> np.ndarray:
+    """Each name has draws of its own."""
+    return np.random.default_rng(list(name.encode())).standard_normal(DRAWS)
 
 
 def interval(draws: np.ndarray) -> tuple[float, float]:

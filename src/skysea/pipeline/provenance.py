@@ -1,17 +1,18 @@
 """The code, libraries and hardware behind a result."""
 
-import os
 import platform
 import shutil
 import subprocess
 from importlib.metadata import version
+
+from skysea.workers import cores
 
 _LIBRARIES = ("skysea", "torch", "numpy", "dvc", "hydra-core", "mlflow")
 
 
 def environment() -> dict[str, str]:
     versions = {f"version.{name}": version(name) for name in _LIBRARIES}
-    hardware = f"{os.cpu_count()} {platform.machine()} cores"
+    hardware = f"{cores()} {platform.machine()} cores"
     return {"commit": _commit(), "hardware": hardware, "version.python": platform.python_version()} | versions
 
 

@@ -1,22 +1,17 @@
 """`skysea repro`: DVC decides what is out of date and records what is done, and the commands run at once."""
 
 import os
-import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import partial
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from graphlib import TopologicalSorter
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from skysea.errors import InputError
+from skysea.pipeline.commands import Command, Submit, stage_runner
 from skysea.pipeline.stage import state_folder
-from skysea.workers import cluster, cores, shared_threads
 
-Submit = Callable[..., Future[int]]
+_PASSED_ON = ("MLFLOW_TRACKING_URI", "SKYSEA_DATA")  # To a cluster, which has its own environment.
 _SHOWN_WHEN_DONE, _LINES_OF_A_FAILURE = ("ingest", "preprocess", "track"), 60
 
 
@@ -29,7 +24,7 @@ def reproduce(targets: list[str], workers: int | None = None, scheduler: str | N
     if workers and scheduler:
         raise InputError("give either --scheduler or --workers")
     try:
-        with Repo() as repo, lock_repo(repo), _executor(workers, scheduler) as (submit, most):
+        with Repo() as repo, lock_repo(repo), stage_runner(workers, scheduler) as (submit, most):
             graph = get_active_graph(repo.index.graph)
             stages = plan_repro(graph, collect_stages(repo, targets))
             failed = _run_all({stage: list(graph.successors(stage)) for stage in stages}, submit, most)
@@ -70,13 +65,15 @@ def _started(stage: Any, submit: Submit) -> Future[int]:
     from dvc.stage.cache import RunCacheNotFoundError
 
     stage.remove_outs(ignore_remove=False, force=False)
-    _log(stage).unlink(missing_ok=True)
     try:
         stage.repo.stage_cache.restore(stage)
     except RunCacheNotFoundError:
         print(f"Running stage '{stage.addressing}'", flush=True)
-        command = " && ".join(stage.cmd) if isinstance(stage.cmd, list) else stage.cmd
-        return submit(command, stage.wdir, _log(stage), {"DVC_ROOT": stage.repo.root_dir})
+        text = " && ".join(stage.cmd) if isinstance(stage.cmd, list) else stage.cmd
+        outputs = [Path(out.fs_path) for out in stage.outs if not out.persist]
+        settings = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        return submit(Command(text, stage.wdir, outputs, _log(stage), settings | {"DVC_ROOT": stage.repo.root_dir}))
+    _log(stage).write_text("")
     (restored := Future[int]()).set_result(0)
     return restored
 
@@ -96,44 +93,3 @@ def _ended_well(stage: Any, future: Future[int]) -> bool:
 
 def _log(stage: Any) -> Path:
     return state_folder("logs", Path(stage.repo.root_dir)) / f"{stage.addressing.replace('/', '-')}.txt"
-
-
-@contextmanager
-def _executor(workers: int | None, scheduler: str | None) -> Iterator[tuple[Submit, int]]:
-    """A function that starts a command, and how many may be started."""
-    if scheduler:
-        with cluster(scheduler) as client:
-            yield partial(client.get_executor(pure=False).submit, run_command), sys.maxsize
-        return
-    gpus = _gpus()
-    count, free = workers or len(gpus) or cores(), SimpleQueue[dict[str, str]]()
-    for slot in range(count):
-        own_gpu = {"CUDA_VISIBLE_DEVICES": gpus[slot % len(gpus)]} if gpus and count > 1 else {}
-        free.put(shared_threads(count) | own_gpu)
-
-    def in_a_slot(command: str, folder: str, log: Path, settings: dict[str, str]) -> int:
-        slot = free.get()
-        try:
-            return run_command(command, folder, log, settings | slot)
-        finally:
-            free.put(slot)
-
-    with ThreadPoolExecutor(count) as threads:
-        yield (lambda *arguments: threads.submit(in_a_slot, *arguments)), count
-
-
-def run_command(command: str, folder: str, log: Path, settings: dict[str, str]) -> int:
-    """With this process's own Python first on the path, as on a worker whose environment was never activated."""
-    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
-    with log.open("wb") as file:
-        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": subprocess.STDOUT}
-        return subprocess.call(command, shell=True, cwd=folder, env=os.environ | path | settings, **streams)
-
-
-def _gpus() -> list[str]:
-    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name for name in chosen.split(",") if name not in ("", "-1")]
-    try:
-        return subprocess.check_output(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], text=True).split()
-    except (OSError, subprocess.CalledProcessError):
-        return []

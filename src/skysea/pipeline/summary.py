@@ -31,7 +31,8 @@ def _summary(plans: list[dict], files: list[Path], reports: Path) -> str:
     from skysea.pipeline.results import Results
     from skysea.pipeline.tracking import Tracker, tracking_faults
 
-    loaded = {file: Results(read_json(file)) for file in files}
+    documents = {file: read_json(file) for file in files}  # A user's own results/ may hold anything.
+    loaded = {file: Results(one) for file, one in documents.items() if isinstance(one, dict) and "report" in one}
     with tracking_faults(fatal=True):
         for file, results in loaded.items():
             Tracker(results.paper).log_results(results, file.parent)

@@ -125,8 +125,8 @@ class Trainer:
             optimiser.load_state_dict(saved["optimiser"])
             progress = Progress(**saved["progress"])
             fabric.print(f"Resuming after epoch {len(progress.curve)}")
-        elif first_weights:  # They stand until an epoch does better.
-            self._judge(progress, self._validate(network, data, fabric), network)
+        elif first_weights:  # They stand, with their own threshold, until an epoch does better.
+            progress.weights, progress.score = _weights(network), self._validate(network, data, fabric)
 
         draw = self.task.batches(data)
         while len(progress.curve) < self.epochs and progress.flat_epochs != self.stop_after:

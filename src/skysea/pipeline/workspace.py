@@ -24,6 +24,8 @@ def init_workspace(folder: Path, paper: str | None = None, source: Path | None =
     files |= {Path(name): content for name, content in _DVC.items()}
     if paper or source:
         files[Path("params.yaml")] = _own_params(paper, source).encode()
+    if source and folder.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{folder} lies within --source, whose every file is taken for data; name another folder")
     if folder.is_file():
         raise InputError(f"{folder} is a file; name a folder")
     taken = [name for name in files if (folder / name).exists() and (folder / name).read_bytes() != files[name]]

@@ -14,6 +14,7 @@ from skysea.vision.boxed import Found, read_boxed
 from skysea.vision.corners import as_rotated
 from skysea.vision.samples import Sample
 
+Colour = tuple[int, int, int]
 _FOUND, _MISSED, _FALSE = (115, 230, 0), (255, 170, 40), (0, 120, 255)  # BGR
 
 
@@ -30,7 +31,7 @@ def ap_and_threshold(pairs: Iterable[tuple[np.ndarray, np.ndarray]], min_iou: fl
     return float(precision), best_threshold(scores, hits, count)[0]
 
 
-def draw_boxes(picture: np.ndarray, boxes: np.ndarray, colour: tuple[int, int, int]) -> None:
+def draw_boxes(picture: np.ndarray, boxes: np.ndarray, colour: Colour) -> None:
     for left, top, right, bottom in np.rint(boxes[:, :4]).astype(int).tolist():
         cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), colour, max(1, len(picture) // 400))
 
@@ -61,12 +62,16 @@ class BoxEvaluator:
         return counts
 
     def picture(self, image: np.ndarray, found: Found, truth: np.ndarray) -> np.ndarray:
-        boxes = found.boxes[self._kept(found)]
-        owners, picture = matches(boxes, truth, self.min_iou), cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
-        draw_boxes(picture, truth[~np.isin(np.arange(len(truth)), owners)], _MISSED)
-        draw_boxes(picture, boxes[owners >= 0], _FOUND)
-        draw_boxes(picture, boxes[owners < 0], _FALSE)
+        picture = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+        self.draw(picture, found, truth, _FOUND, _MISSED)
         return np.pad(picture, ((1, 1), (1, 1), (0, 0)))
+
+    def draw(self, picture: np.ndarray, found: Found, truth: np.ndarray, hit: Colour, missed: Colour) -> None:
+        boxes = found.boxes[self._kept(found)]
+        owners = matches(boxes, truth, self.min_iou)
+        draw_boxes(picture, truth[~np.isin(np.arange(len(truth)), owners)], missed)
+        draw_boxes(picture, boxes[owners >= 0], hit)
+        draw_boxes(picture, boxes[owners < 0], _FALSE)
 
     def timed(self, image: np.ndarray) -> np.ndarray:
         return image

@@ -15,7 +15,7 @@ from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.boxed import Boxed, read_split, read_stack, within
 from skysea.vision.masks import GREY, centred
 from skysea.vision.merging import LEAST_SCORE, candidates, merged
-from skysea.vision.samples import DataFolders
+from skysea.vision.samples import DataFolders, at_most
 
 _TUNED = ("nms", "wbf")
 # Each way of merging gets the overlap, and the least score to let in, that suit it best in validation.
@@ -112,7 +112,7 @@ class Detection:
     def validate(self, network: Any, data: DataFolders) -> float:
         """AP50 with NMS. The network keeps the best settings for each way of merging with its weights."""
         samples = read_split(data.prepared, "val")
-        samples = samples[:: -(-len(samples) // self.validation_images)]
+        samples = at_most(samples, self.validation_images)
         found = [(_strongest(candidates(network, image)), truth) for image, truth in samples]
         scores = []
         for row, merge in enumerate(_TUNED):

@@ -60,6 +60,14 @@ def read_image_header(path: Path) -> tuple[tuple[int, ...], dict[str, Any]]:
             return picture.size[::-1], {str(key): value for key, value in picture.info.items()}
 
 
+def finite(value: Any) -> float | None:
+    """A header's value as a number, if it is one."""
+    try:
+        return float(value) if np.isfinite(float(value)) else None
+    except (TypeError, ValueError):
+        return None
+
+
 def read_picture(path: Path, flags: int = cv2.IMREAD_ANYDEPTH) -> np.ndarray:
     """A JPEG, PNG or TIFF file, or the picture inside a Labelme file, turned upright by its EXIF tag."""
     with _decoding(), _picture(path) as (_, file):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skysea.vision.downloads import load_pretrained
+from skysea.vision.pretrained import load_pretrained
 
 _MOST_BLOCKS = 50  # Each costs a decomposition, so further groups share them.
 

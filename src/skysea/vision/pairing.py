@@ -46,7 +46,8 @@ def pair_up(
             return []
         named = PureWindowsPath(str(document.get("imagePath") or label.name))  # Takes either kind of slash.
         exact = key(Path(os.path.normpath(label.parent.relative_to(folder).joinpath(*named.parts))))
-        places = [exact] if exact in spare[exact[-1]] else spare[exact[-1]]
+        # A path from another machine leaves only the name to go by. A bare name means the label's own folder.
+        places = [exact] if exact in spare[exact[-1]] else spare[exact[-1]] if len(named.parts) > 1 else []
         found = sorted(image for place in places for image in by_key[place])
         return found or ([label] if may_embed and document.get("imageData") else [])
 

@@ -17,9 +17,9 @@ from torchvision.ops.feature_pyramid_network import LastLevelMaxPool, LastLevelP
 
 from skysea.vision.corners import around_masks
 from skysea.vision.detection import BoxNetwork
-from skysea.vision.downloads import load_pretrained
 from skysea.vision.layers import mask_head
 from skysea.vision.merging import LEAST_SCORE
+from skysea.vision.pretrained import load_pretrained
 from skysea.vision.resnet import Attention, ResNet
 from skysea.vision.segmentation import mask_loss
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any, TypeVar
 
 from skysea.files import read_csv, write_csv
 
+Items = TypeVar("Items", bound=Any)
 SPLITS = ("train", "val", "test")
 NO_AUGMENTATION = "none"
 DRAFTED_BY = "skysea"
@@ -34,6 +36,11 @@ class DataFolders:
 def folds(folder: Path) -> list[Path]:
     """The places, within a data folder, of its folds. The first is the folder itself, and most have no other."""
     return [Path(), *sorted(Path(index.parent.name) for index in folder.glob("fold[2-9]/index.csv"))]
+
+
+def at_most(items: Items, count: int) -> Items:
+    """Evenly spread through them."""
+    return items[:: -(-len(items) // count)]
 
 
 def split_in_turn(number: int) -> str:

@@ -10,6 +10,11 @@ def bridged(mask: np.ndarray, gap_px: int = 4) -> np.ndarray:
     return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (gap_px + 1, gap_px + 1)))
 
 
+def normals_of(steps: np.ndarray) -> np.ndarray:
+    """The unit vector across each step along a line."""
+    return steps[:, ::-1] * (-1, 1) / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-9)
+
+
 def spine_pixels(xy: np.ndarray, gap_px: int = 4) -> np.ndarray:
     """The path along the middle between the two ends that are furthest apart, so barbs do not count."""
     origin = xy.min(axis=0) - gap_px // 2

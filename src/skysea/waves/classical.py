@@ -1,6 +1,5 @@
 """The classical detector: where one peak of a local spectrum stands out from the rest of its wavenumber."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.boxed import Found, read_split
 from skysea.vision.corners import keep_best
 from skysea.vision.masks import centred
+from skysea.vision.tuning import one_at_a_time
 
 _WINDOW_PX, _STEP_PX, _LEVELS = 16, 4, 4
 _CHOICES = {
@@ -66,11 +66,8 @@ class SpectralPeaks:
     def __call__(self, image: np.ndarray) -> Found:
         return Found(self._boxes(spectral_contrasts(image), len(image)), self.threshold)
 
-    def on_one_core(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
     def tune(self, data: Path) -> tuple[dict[str, Any], float]:
-        """The best settings on the training split, one at a time and twice over, and their validation AP."""
+        """The best settings on the training split, and their validation AP."""
         train, val = (
             [(spectral_contrasts(image), len(image), truth) for image, truth in samples]
             for samples in (read_split(data, "train")[:_TUNING_IMAGES], read_split(data, "val"))
@@ -79,9 +76,7 @@ class SpectralPeaks:
         def score(detector: SpectralPeaks, samples: list[Any]) -> tuple[float, float]:
             return ap_and_threshold((detector._boxes(contrasts, size), truth) for contrasts, size, truth in samples)
 
-        best = self
-        for name, values in 2 * list(_CHOICES.items()):
-            best = max((replace(best, **{name: value}) for value in values), key=lambda option: score(option, train))
+        best = one_at_a_time(self, _CHOICES, lambda option: score(option, train))
         precision, threshold = score(best, val)
         return asdict(replace(best, threshold=threshold)), precision
 

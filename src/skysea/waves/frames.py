@@ -12,7 +12,7 @@ import numpy as np
 
 from skysea.catalogue.times import observation_time
 from skysea.errors import InputError
-from skysea.vision.images import IMAGE_SUFFIXES, check_size, read_image, read_image_header
+from skysea.vision.images import IMAGE_SUFFIXES, check_size, finite, read_image, read_image_header
 
 _HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
 FRAME_SUFFIXES = (*_HDF5_SUFFIXES, *IMAGE_SUFFIXES)
@@ -46,10 +46,10 @@ def read_header(path: Path, time_zone: str | None = None) -> Header:
         shape, facts = read_image_header(path)
         facts = {key.removeprefix("mango:"): value for key, value in facts.items()}
     time, note = observation_time(path.name, facts, hour=None, zone=time_zone)
-    if (start := _number(facts.get("start_time"))) and 0 < start < 1e10:
+    if (start := finite(facts.get("start_time"))) and 0 < start < 1e10:
         time, note = datetime.fromtimestamp(start, UTC), ""
     named = next(filter(None, (re.match(pattern, path.name) for pattern in _NAME_PATTERNS)), ("", "", ""))
-    places = ((_number(facts.get(lat)), _number(facts.get(lon))) for lat, lon in _SITE_KEYS)
+    places = ((finite(facts.get(lat)), finite(facts.get(lon))) for lat, lon in _SITE_KEYS)
     site = next(((lat, lon) for lat, lon in places if lat is not None and lon is not None and (lat or lon)), None)
     channel = facts.get("instrument") or facts.get("FILTWAV") or facts.get("FILTER") or named[2]
     station, channel = (_word(text) for text in (facts.get("station") or named[1], channel))
@@ -94,10 +94,3 @@ def _mango_image(path: Path) -> Iterator[Any]:
 def _word(value: Any) -> str:
     """Safe in a file's name and in a spreadsheet."""
     return re.sub(r"[^\w.]+", "-", str(value)).strip("-")[:40]
-
-
-def _number(value: Any) -> float | None:
-    try:
-        return float(value) if np.isfinite(float(value)) else None
-    except (TypeError, ValueError):
-        return None
