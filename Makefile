@@ -26,7 +26,7 @@ lint: install
 
 ui: install
 	$(BIN)/python stages/track.py data/plan/report reports results
-	@echo "Open http://127.0.0.1:$(PORT)/#/experiments?workflowType=machine_learning"
+	@echo "Open http://127.0.0.1:$(PORT), then an experiment, and choose Model training."
 	$(BIN)/mlflow server --host 127.0.0.1 --port $(PORT) --workers 1 \
 		--backend-store-uri "$${MLFLOW_TRACKING_URI:-sqlite:///mlflow.db}"
 

@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+ALL_CORES = dict(os.environ)
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "NUMBA_NUM_THREADS"):
     os.environ[name] = "1"
 
@@ -49,6 +50,9 @@ class Table:
         self.name, self.data, self.headings, self.rows = name, data, headings, []
 
     def __enter__(self):
+        from skysea.pipeline.provenance import environment
+
+        self.origin = {key: environment()[key] for key in ("commit", "hardware")} | {"system": platform.system()}
         print(f"\n{' | '.join(self.headings)}", flush=True)
         return self
 
@@ -65,9 +69,6 @@ class Table:
         self.add(job, peer_name, f"{1000 * theirs:,.0f}", f"{1000 * mine:,.2f}", f"{theirs / mine:.1f}x")
 
     def __exit__(self, error, *_):
-        from skysea.pipeline.provenance import environment
-
         if not error:
-            origin = {key: environment()[key] for key in ("commit", "hardware")} | {"system": platform.system()}
-            record = origin | {"data": self.data, "rows": self.rows}
+            record = self.origin | {"data": self.data, "rows": self.rows}
             (HERE / f"records/{self.name}.json").write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n")

@@ -14,7 +14,6 @@ import numpy as np
 from peers.yolo import untrained
 
 from skysea.files import read_json, write_text
-from skysea.pipeline.results import Results
 from skysea.vision.box_evaluator import ap_and_threshold
 from skysea.vision.boxed import read_split
 from skysea.vision.images import write_picture
@@ -50,13 +49,9 @@ def main(prepared, epochs, scratch):
     validation = {iou: average_precision(model, read_split(prepared, "val"), iou) for iou in (0.2, 0.35, 0.5)}
     best = max(validation, key=validation.get)
     test = average_precision(model, read_split(prepared, "test"), best)
-    published = Results(read_json(harness.HERE.parent / "results/laptop/waves.json"))
-    ours = [record["training_seconds"] for record in published.records["waves_compact"]]
-    with harness.Table("wave_training", published.source["measured_on"], "Model", "Training (s)", "Test AP50") as table:
+    measured_on = read_json(prepared / "dataset.json")["source"]["measured_on"]
+    with harness.Table("wave_training", measured_on, "Model", "Processor time to train (s)", "Test AP50") as table:
         table.add(f"YOLO11n, {epochs} epochs", f"{spent:.0f}", f"{test:.3f}")
-        table.add(
-            "Compact, as published", f"{np.mean(ours):.0f}", f"{published.estimates['waves_compact']['ap'].value:.3f}"
-        )
 
 
 if __name__ == "__main__":

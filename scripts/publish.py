@@ -1,10 +1,10 @@
 """Publish a report: `python scripts/publish.py reports/laptop/filaments`.
 
-Copies its run records to results/, and rewrites the tables, curves and galleries in the paper's page.
+Copies its run records to results/, and rewrites the docs' tables, curves and galleries.
 """
 
 import json
-import re
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -12,7 +12,6 @@ from pathlib import Path
 from skysea.files import read_json, write_text
 from skysea.pipeline.report import gallery_file, plot_curves
 from skysea.pipeline.results import Results
-from skysea.pipeline.tables import markdown
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,6 +21,4 @@ plot_curves(results, ROOT / "docs" / "images" / f"{results.paper}-curves.png")
 for name in results.augmentations:
     if (picture := ROOT / "docs" / "images" / f"{name}.jpg").exists():
         shutil.copyfile(gallery_file(Path(sys.argv[1]), name, 0), picture)
-page = ROOT / "docs" / f"{results.paper}.md"
-block = r"(?s)(?<=<!-- results -->\n).*(?=<!-- /results -->)"
-write_text(page, re.sub(block, lambda _: markdown(results), page.read_text(encoding="utf-8")))
+runpy.run_path(str(ROOT / "scripts/pages.py"), run_name="__main__")

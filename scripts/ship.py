@@ -4,6 +4,7 @@ Copies each run's best seed into its subject's package, under the run's name, an
 """
 
 import importlib
+import runpy
 import shutil
 import sys
 import tempfile
@@ -48,3 +49,4 @@ for run in map(Path, sys.argv[1:]):
         if (folder / "weights.safetensors").exists():
             export(folder, subject, folder / GRAPH)
         shutil.copytree(folder, target, dirs_exist_ok=True)
+runpy.run_path(str(Path(__file__).with_name("pages.py")), run_name="__main__")

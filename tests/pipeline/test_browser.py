@@ -69,16 +69,17 @@ def ui(root, copy_workspace, tmp_path, free_port):
 
 
 def test_mlflow_lists_five_experiments_and_compares_two_runs(page, ui):
-    page.goto(f"{ui}/#/experiments?workflowType=machine_learning")
+    page.goto(f"{ui}/#/experiments")
     for paper in PAPERS:
         expect(page.get_by_role("link", name=paper, exact=True)).to_be_visible()
     page.get_by_role("link", name="eddies", exact=True).click()
+    page.wait_for_url(re.compile(r"experiments/\d+/\w"))
+    page.get_by_role("button", name="Model training").click()
     names = [f"{model} (laptop, rate 0.03, seed 0)" for model in ("rotated", "horizontal")]
     for name in names:
-        page.get_by_role("row").filter(has=page.get_by_role("link", name=name, exact=True)).get_by_role(
-            "checkbox"
-        ).check()
-    page.get_by_role("button", name="Compare").click()
+        row = page.get_by_role("row").filter(has=page.get_by_role("link", name=name, exact=True))
+        row.get_by_role("checkbox").first.check()
+    page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()
     expect(page.locator("tr", has_text="network.angles")).to_contain_text("[-15, -30, -45, -60, -75, -90]")
     client = MlflowClient(ui)

@@ -1,5 +1,6 @@
 """Tables and MLflow, from the committed run records alone."""
 
+import re
 import subprocess
 import sys
 import time
@@ -25,10 +26,18 @@ def document(root, tmp_path, monkeypatch):
 
 
 def test_the_docs_show_what_the_records_say(root):
-    files = list(root.glob("results/*/*.json"))
-    assert files
-    for file in files:
-        assert markdown(Results(read_json(file))) in (root / "docs" / f"{file.stem}.md").read_text(encoding="utf-8")
+    subprocess.run([sys.executable, root / "scripts/pages.py", "--check"], check=True)
+    assert all("Test " in card.read_text() for card in root.glob("src/skysea/*/shipped/README.md"))
+
+
+def test_every_link_in_the_docs_leads_somewhere(root):
+    for page in [root / "README.md", *root.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
+                assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], (page, anchor)
 
 
 def test_tables_are_rebuilt_without_models(root, tmp_path):

@@ -22,7 +22,8 @@ def pipeline(copy_workspace, tmp_path):
 
 
 def test_stages_run_at_once_with_a_gpu_each(pipeline):
-    meet = "touch {0}.here; timeout 30 sh -c 'until test -e {1}.here; do sleep 0.1; done' && echo $CUDA_VISIBLE_DEVICES > {0}"
+    meet = "touch {0}.here; for n in $(seq 300); do test -e {1}.here && break; sleep 0.1; done; "
+    meet += "test -e {1}.here && echo $CUDA_VISIBLE_DEVICES > {0}"
     folder = pipeline(a=meet.format("a", "b"), b=meet.format("b", "a"))
     assert stages(run(folder, "skysea repro", CUDA_VISIBLE_DEVICES="3,5")) == {"a", "b"}
     assert {(folder / name).read_text() for name in "ab"} == {"3\n", "5\n"}

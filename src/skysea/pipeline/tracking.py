@@ -40,7 +40,7 @@ class Tracker:
             experiment = self.client.get_experiment_by_name(paper)
             if experiment is None:
                 artifacts = None if chosen else (workspace() / "mlruns" / paper).as_uri()
-                kind = {"mlflow.experimentKind": "custom_model_development"}  # Opens on the runs table.
+                kind = {"mlflow.experimentKind": "custom_model_development"}  # Not one of language models.
                 experiment = self.client.get_experiment(self.client.create_experiment(paper, artifacts, kind))
             elif experiment.lifecycle_stage == "deleted":
                 self.client.restore_experiment(experiment.experiment_id)
