@@ -4,7 +4,10 @@ import os
 import re
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.request import urlopen
 
 import yaml
 
@@ -42,3 +45,19 @@ def keep_runs(folder, *names):
             }
 
     change_params(folder, keep)
+
+
+@contextmanager
+def mlflow_server(folder, port, store):
+    """As `make ui` starts it."""
+    url, settings = f"http://127.0.0.1:{port}", ENVIRONMENT | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    command = f"mlflow server --host 127.0.0.1 --port {port} --workers 1 --backend-store-uri sqlite:///{store}"
+    with subprocess.Popen(command.split(), cwd=folder, env=settings) as server:
+        try:
+            for _ in range(240):
+                with suppress(OSError), urlopen(f"{url}/health"):
+                    break
+                time.sleep(0.5)
+            yield url
+        finally:
+            server.terminate()

@@ -62,8 +62,10 @@ def _small_enough(path: Path) -> Path:
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:
-    """Rows by lower-case column name, without padding or empty rows."""
-    rows = [[cell.strip() for cell in row] for row in csv.reader(read_lines(path), skipinitialspace=True)]
+    """Rows by lower-case column name, without padding or empty rows. Spreadsheets also part cells by ; or tabs."""
+    lines = read_lines(path)
+    delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
+    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
     header, *body = [row for row in rows if any(row)] or [[]]
     return [dict(zip(map(str.lower, header), row + [""] * len(header), strict=False)) for row in body]
 

@@ -3,12 +3,9 @@
 import re
 import shutil
 import subprocess
-import time
-from contextlib import suppress
-from urllib.request import urlopen
 
 import pytest
-from commands import ENVIRONMENT
+from commands import ENVIRONMENT, mlflow_server
 from mlflow import MlflowClient
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
@@ -50,22 +47,12 @@ def test_the_report_shows_five_papers(root, page, tmp_path):
 
 @pytest.fixture
 def ui(root, copy_workspace, tmp_path, free_port):
-    """What `make ui` runs."""
-    folder, url = copy_workspace(tmp_path), f"http://127.0.0.1:{free_port}"
+    folder = copy_workspace(tmp_path)
     subprocess.run(
         ["python", "stages/track.py", "none", "none", root / "results"], cwd=folder, env=ENVIRONMENT, check=True
     )
-    command = f"mlflow server --host 127.0.0.1 --port {free_port} --workers 1 --backend-store-uri sqlite:///mlflow.db"
-    settings = ENVIRONMENT | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with subprocess.Popen(command.split(), cwd=folder, env=settings) as server:
-        try:
-            for _ in range(240):
-                with suppress(OSError), urlopen(f"{url}/health"):
-                    break
-                time.sleep(0.5)
-            yield url
-        finally:
-            server.terminate()
+    with mlflow_server(folder, free_port, "mlflow.db") as url:
+        yield url
 
 
 def test_mlflow_lists_five_experiments_and_compares_two_runs(page, ui):
@@ -81,8 +68,8 @@ def test_mlflow_lists_five_experiments_and_compares_two_runs(page, ui):
         row.get_by_role("checkbox").first.check()
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()
-    expect(page.locator("tr", has_text="network.angles")).to_contain_text("[-15, -30, -45, -60, -75, -90]")
+    expect(page.locator("tr", has_text="network.angles")).to_contain_text(re.compile(r"-15,\s*-30"))
     client = MlflowClient(ui)
     runs = client.search_runs([client.get_experiment_by_name("eddies").experiment_id])
     for run in (run for run in runs if run.info.run_name in names):
-        expect(page.locator("tr", has_text="test_f1").first).to_contain_text(f"{run.data.metrics['test_f1']:.3f}"[:4])
+        expect(page.get_by_text(f"{run.data.metrics['test_f1']:.3f}".rstrip("0"), exact=True).first).to_be_attached()

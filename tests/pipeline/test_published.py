@@ -3,11 +3,9 @@
 import re
 import subprocess
 import sys
-import time
-from contextlib import suppress
-from urllib.request import urlopen
 
 import pytest
+from commands import mlflow_server
 from mlflow import MlflowClient
 from typer.testing import CliRunner
 
@@ -66,19 +64,9 @@ def test_a_users_label_stays_text(document, tmp_path):
 
 
 @pytest.fixture
-def server(tmp_path, free_port, monkeypatch):
-    url = f"http://127.0.0.1:{free_port}"
-    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    command = [sys.executable, "-m", "mlflow", "server", "--port", str(free_port), "--workers", "1"]
-    with subprocess.Popen([*command, "--backend-store-uri", "sqlite:///server.db"], cwd=tmp_path) as process:
-        try:
-            for _ in range(240):
-                with suppress(OSError), urlopen(f"{url}/health"):
-                    break
-                time.sleep(0.5)
-            yield url
-        finally:
-            process.terminate()
+def server(tmp_path, free_port):
+    with mlflow_server(tmp_path, free_port, "server.db") as url:
+        yield url
 
 
 def test_records_fill_the_server_that_the_environment_names(document, server, monkeypatch, tmp_path):

@@ -28,10 +28,17 @@ def test_a_split_file_as_a_spreadsheet_saves_it(tmp_path):
     [
         ("image,group,split\na,1,train\nb,1,test", "group 1 is in both train and test"),
         ("image,group,split\na,1,holdout", "holdout"),
-        ("image;group;split\na;1;train", "comma-separated"),
+        ("file,night\na,1", "comma-separated"),
     ],
 )
 def test_a_faulty_split_file_is_refused(tmp_path, text, cause):
     (tmp_path / "s.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_split_file(tmp_path / "s.csv")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_split_file_as_spreadsheets_save_it(tmp_path, delimiter):
+    text = "Image,Group,Split\r\n太阳 1.png,night\xa01,train\r\nb.png,night 1,Train\r\n,,\r\n"
+    (tmp_path / "split.csv").write_text(text.replace(",", delimiter), "utf-8-sig")
+    assert read_split_file(tmp_path / "split.csv") == dict.fromkeys(["太阳 1.png", "b.png"], ("night 1", "train"))

@@ -41,7 +41,11 @@ def read_split_file(path: Path) -> dict[str, tuple[str, str]]:
     groups: dict[str, str] = {}
     splits: dict[str, str] = {}
     for row in rows:
-        image, group, split = row["image"].replace("\\", "/"), row["group"], row.get("split", "").lower()
+        image, group, split = (
+            row["image"].replace("\\", "/"),
+            " ".join(row["group"].split()),
+            row.get("split", "").lower(),
+        )
         if not group:
             raise InputError(f"{path}: {image} has no group")
         if "split" in row and split not in SPLITS:
