@@ -24,14 +24,14 @@ from skysea.waves.detector import WaveDetector
 GLOBAL = partial(archives.eddies, name="sla_19921014")
 # The files; the peer; and the fewest files that can be searched, and ten times a usual batch.
 CASES = {
-    "Filaments, 2048 px": ("filaments", archives.filaments, "scikit-image chain", (1, 100)),
-    "Eddies, Mediterranean": ("eddies", archives.eddies, "py-eddy-tracker", (1, 70)),
+    "Filaments, 2048 px": ("filaments", archives.filaments, "scikit-image chain", (1, 50)),
+    "Eddies, Mediterranean": ("eddies", archives.eddies, "py-eddy-tracker", (1, 50)),
     "Eddies, global": ("eddies", GLOBAL, "py-eddy-tracker", (1,)),
-    "Waves, 1024 px": ("waves", archives.waves, "OpenCV and YOLO11n", (2, 300)),
-    "Fronts, CINRAD": ("fronts", archives.fronts, "cinrad, reading only", (1, 100)),
-    "Clouds, classes": ("clouds", archives.clouds, "YOLO11n-cls", (1, 2000)),
+    "Waves, 1024 px": ("waves", archives.waves, "OpenCV and YOLO11n", (2, 200)),
+    "Fronts, CINRAD": ("fronts", archives.fronts, "cinrad, reading only", (1, 50)),
+    "Clouds, classes": ("clouds", archives.clouds, "YOLO11n-cls", (1, 500)),
 }
-LONG = {"Filaments, 2048 px": 400, "Eddies, global": 50, "Waves, 1024 px": 600, "Fronts, CINRAD": 500}
+LONG = {"Filaments, 2048 px": 300, "Eddies, global": 50, "Waves, 1024 px": 600, "Fronts, CINRAD": 500}
 DATA = "copies of real files, and simulated frames for waves"
 
 
