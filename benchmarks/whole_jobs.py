@@ -31,7 +31,7 @@ CASES = {
     "Fronts, CINRAD": ("fronts", archives.fronts, "cinrad, reading only", (1, 50)),
     "Clouds, classes": ("clouds", archives.clouds, "YOLO11n-cls", (1, 500)),
 }
-LONG = {"Filaments, 2048 px": 300, "Eddies, global": 50, "Waves, 1024 px": 600, "Fronts, CINRAD": 500}
+LONG = {"Filaments, 2048 px": 300, "Eddies, global": 100, "Waves, 1024 px": 1200, "Fronts, CINRAD": 500}
 DATA = "copies of real files, and simulated frames for waves"
 
 

@@ -12,9 +12,11 @@ from skysea.catalogue.drafts import Draft, add_draft, open_drafts
 from skysea.catalogue.finished import Finished
 from skysea.catalogue.jobs import Job, Jobs
 from skysea.catalogue.output import OutputFolder, Row
+from skysea.catalogue.painter import Painter
 from skysea.catalogue.tables import Tables
 from skysea.catalogue.times import as_zone
 from skysea.errors import InputError
+from skysea.workers import cores
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Run:
     folder: OutputFolder
     tables: Tables
     jobs: Jobs
+    painter: Painter
 
     def parts(self, name: str, work: Callable[..., Any], counts: dict[Job, int]) -> Iterable[Any]:
         """For work that returns a list, of the length in `counts`: the items of them all."""
@@ -85,7 +88,8 @@ def detecting(
         open_drafts(Path(options.labelme), sources)
     finished = Finished(folder.state / "finished", [record, options.pictures, bool(options.labelme)], [*kinds, Draft])
     with closing(Jobs(finished, options.workers, options.scheduler)) as jobs, folder:
-        run = Run(options, folder, Tables(folder, *columns, options.pictures), jobs)
-        yield run
+        painter = Painter(folder, cores() if options.scheduler else options.workers)
+        yield (run := Run(options, folder, Tables(folder, *columns, options.pictures), jobs, painter))
+        painter.wait()
         run.tables.finish(record).reused = finished.reused
         finished.drop_the_rest()

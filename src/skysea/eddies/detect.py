@@ -177,8 +177,7 @@ def _rows(eddies: Eddies, tracks: list[int] | None) -> Iterator[Row]:
 
 def _track_row(track: Track, cut: bool) -> Row:
     values = (track.number, CLASSES[track.anticyclonic], track.start.iso, track.end.iso, round(track.lifetime_days, 3))
-    distance = round(track.distance_km, 1) if len(track.path) > 1 else 0.0
-    return dict(zip(TRACK_COLUMNS, (*values, len(track.path), distance, cut), strict=True))
+    return dict(zip(TRACK_COLUMNS, (*values, len(track.path), round(track.distance_km, 1), cut), strict=True))
 
 
 def _notes(sea: SeaMap, eddies: Eddies) -> list[str]:

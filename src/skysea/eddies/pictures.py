@@ -75,4 +75,4 @@ class TrackMap(_Canvas):
             f"{self.count:,} tracks of {self.least_days} days or more: anticyclones red, cyclones blue; dots mark ends"
         )
         axes.set(title=title, xlabel="degrees east", ylabel="degrees north")
-        figure.savefig(path, dpi=100)
+        figure.savefig(path, dpi=100, pil_kwargs={"compress_level": 1})

@@ -21,16 +21,13 @@ class Track:
     start: MapTime
     end: MapTime
     radius_km: float
+    distance_km: float = 0.0
     path: list[tuple[float, float]] = field(default_factory=list)
     """(longitude, latitude) at each sighting."""
 
     @property
     def lifetime_days(self) -> float:
         return self.end.days - self.start.days
-
-    @property
-    def distance_km(self) -> float:
-        return float(np.linalg.norm(np.diff(_on_sphere(*np.transpose(self.path)), axis=0), axis=1).sum())
 
 
 class Tracker:
@@ -82,9 +79,10 @@ class Tracker:
         order = np.flatnonzero(allowed)[np.argsort(cost[allowed], kind="stable")]
         matches: dict[int, Track] = {}
         taken = set()
-        for i, j in zip(new[order].tolist(), old[order].tolist(), strict=True):
+        for i, j, step_km in zip(*(values[order].tolist() for values in (new, old, distance)), strict=True):
             if i not in matches and j not in taken:
                 matches[i] = self.live[j]
+                self.live[j].distance_km += step_km
                 taken.add(j)
         return matches
 

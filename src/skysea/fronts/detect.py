@@ -28,7 +28,6 @@ from skysea.fronts.reading import list_scans, read_sweep
 from skysea.fronts.sites import Sites, as_site, read_stations, to_km, to_lon_lat
 from skysea.fronts.sweep import Site
 from skysea.fronts.tracks import Tracks
-from skysea.vision.images import encoded
 from skysea.vision.model_folder import model_record
 
 _MEASURES = ("east_km", "north_km", "length_km", "direction_deg", "speed_m_s", "track")
@@ -125,8 +124,8 @@ class _Writer:
                 points = line.round(2).tolist()
                 self.points.writerows(row | {"lead_min": lead, "east_km": x, "north_km": y} for x, y in points)
         if self.run.options.pictures:
-            picture = overlay(scan.image, self.grid, scan.fronts, f"{scan.station} {frame['time']}", place_km)
-            frame["overlay"] = self.run.folder.add(f"overlays/{Path(source).name}.jpg", encoded(picture, ".jpg"))
+            draw = partial(overlay, scan.image, self.grid, scan.fronts, f"{scan.station} {frame['time']}", place_km)
+            frame["overlay"] = self.run.painter.add(f"overlays/{Path(source).name}.jpg", draw)
         self.run.tables.add(frame, rows)
 
 

@@ -17,7 +17,7 @@ from skysea.catalogue.run import Options, Run, detecting
 from skysea.catalogue.tables import Catalogue
 from skysea.catalogue.times import dated, iso, spell_starts
 from skysea.errors import InputError
-from skysea.vision.images import encoded, stem
+from skysea.vision.images import stem
 from skysea.vision.model_folder import model_record
 from skysea.waves.camera import Camera
 from skysea.waves.camera_file import check_frame
@@ -155,8 +155,8 @@ def _add_frame(
         keogram.times.append(header.time)
         keogram.slices.append(found.slices)
     if found.difference is not None and run.options.pictures:
-        picture = overlay(found.difference, found.packets, projection, tracks)
-        frame["overlay"] = run.folder.add(f"overlays/{name}.jpg", encoded(picture, ".jpg"))
+        draw = partial(overlay, found.difference, found.packets, projection, tracks)
+        frame["overlay"] = run.painter.add(f"overlays/{name}.jpg", draw)
     if found.difference is not None and run.options.labelme:
         run.add_draft(dated(name, header.time), draft(found.difference, found.packets, projection))
     numbered = enumerate(zip(found.packets, tracks, strict=True), 1)

@@ -6,11 +6,10 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 import scipy.fft
-from scipy.signal.windows import tukey
 
 _FEWEST_CYCLES, _BAND, _LEAST_AGREEMENT = 1.5, 0.3, 0.7
 _SHORTEST_PERIOD_S, _FASTEST_M_S = 180.0, 200.0
-_FOOT_SHARE = 0.08
+_FOOT_SHARE, _TAPERED_SHARE = 0.08, 0.3
 # A crossing wave has to be plain: many crests, a fair share of the first wave's power, and far above its surroundings.
 _CROSSING_CYCLES, _CROSSING_SHARE, _CROSSING_CONTRAST = 4, 0.1, 30
 
@@ -65,7 +64,7 @@ def measure(patches: list[np.ndarray], seconds: list[float], km_per_px: float) -
 class _Spectrum:
     def __init__(self, patches: list[np.ndarray], seconds: list[float], km_per_px: float) -> None:
         shape, self.seconds = patches[0].shape, seconds
-        window = np.outer(*(tukey(length + 2, 0.6)[1:-1] for length in shape)).astype(np.float32)
+        window = np.outer(*map(_tukey, shape)).astype(np.float32)
         # Odd sizes put each wavevector's mirror image exactly opposite it.
         padded = [_odd_fast_length(max(int(1.5 * length), 96)) for length in shape]
         self.spectra = [scipy.fft.fftshift(scipy.fft.fft2((p - p.mean()) * window, padded)) for p in patches]
@@ -115,6 +114,12 @@ class _Spectrum:
 
     def _ring(self, peak: tuple[np.intp, ...], share: float) -> np.ndarray:
         return np.abs(self.wavenumber - self.wavenumber[peak]) < share * self.wavenumber[peak]
+
+
+def _tukey(length: int) -> np.ndarray:
+    """Flat in the middle, without the zeros at its ends. SciPy's takes most of a second to import."""
+    from_edge = np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)) / (length + 1)
+    return np.sin(np.pi / 2 * np.minimum(from_edge / _TAPERED_SHARE, 1)) ** 2
 
 
 def _odd_fast_length(least: int) -> int:
