@@ -40,8 +40,8 @@ def eddies(out):
 def waves(out):
     sky = Sequence(backdrop := made_up_backdrop(1024, np.random.default_rng(3)), [], np.random.default_rng(0))
     sky.packets = [
-        Packet("band", -70, 60, 80, 100, 26, 115, 50, 0.04),
-        Packet("band", 120, -110, 50, 70, 15, 340, 30, 0.05),
+        Packet("band", -70, 60, 80, 100, 26, 115, 50, amplitude=0.04),
+        Packet("band", 120, -110, 50, 70, 15, 340, 30, amplitude=0.06),
     ]
     start = datetime(2024, 1, 11, 23, tzinfo=UTC)
     for n in range(5):
@@ -50,7 +50,7 @@ def waves(out):
 
 
 def fronts(out):
-    return overlay(detect_fronts(DATA / "fronts/kabx/level2", out), out)[200:700, 220:720]
+    return overlay(detect_fronts(min(DATA.glob("fronts/kabx/level2/*")), out), out)[280:700, 240:660]
 
 
 def clouds(out):
