@@ -188,3 +188,11 @@ def test_a_mistyped_input_or_a_trial_loses_no_work(archive_of, contents, tmp_pat
     assert contents(tmp_path) == earlier
     archive.detect(archive.files[0], tmp_path)
     assert archive.detect(archive.folder, tmp_path).reused == len(archive.files)
+
+
+def test_thousands_of_one_name_and_hidden_names_are_all_written(tmp_path):
+    with OutputFolder(tmp_path, []) as folder:
+        names = [folder.add(name, b"x") for name in ["a.png", "A-3.png", ".a.png", *["a.png"] * 2000]]
+        folder.finish({})
+    assert names[:5] == ["a.png", "A-3.png", "a-2.png", "a-4.png", "a-5.png"]
+    assert len(list(tmp_path.glob("*.png"))) == 2003

@@ -54,7 +54,7 @@ def test_preprocessing_does_not_harm_the_papers_flat_disks(bbso):
 def test_detect_scores_what_the_tables_say(bbso, detector, root):
     """From raw file to mask, the shipped model loses nothing against its published evaluation."""
     results = Results(read_json(root / "results/laptop/filaments.json"))
-    provenance = detector.description.provenance
+    provenance = read_json(detector.folder / "model.json")["provenance"]
     assert provenance["training_key"] == results.records["filaments_compact"][provenance["seed"]]["training_key"]
     published = results.estimates["filaments_compact"]["f1"].by_seed[provenance["seed"]]
     assert pooled_f1((detector(image).mask, mask) for image, mask in bbso("test")) >= published - 0.002

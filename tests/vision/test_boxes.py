@@ -83,7 +83,9 @@ def test_matching_and_scores():
     found = np.array([[0, 0, 10, 10, -90, 0, 0.6], [2, 0, 10, 10, -90, 0, 0.9], [50, 0, 10, 10, -90, 0, 0.7]])
     assert match(found, truth, 0.4).tolist() == [-1, 0, -1]
     assert match(found, truth[:0], 0.4).tolist() == [-1, -1, -1]
-    assert best_threshold(found[:, 6], np.array([False, True, False]), 3) == (0.9, 0.5)
+    hits = np.array([False, True, False])
+    assert best_threshold(found[:, 6], hits, 3) == (0.8, 0.5)  # With few objects, halfway to the next score.
+    assert best_threshold(found[:, 6], hits, 99) == (0.9, 0.02)
     assert box_scores({"tp": 1, "fp": 3, "fn": 1}) == {"recall": 0.5, "precision": 0.25, "f1": 1 / 3}
 
 

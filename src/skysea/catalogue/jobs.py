@@ -46,7 +46,7 @@ class Jobs:
 
     def results(self, name: str, work: Callable[..., Any], jobs: Iterable[Job]) -> Iterator[tuple[Job, Any]]:
         """Each job with what `work` makes of its paths and its part, or with an `InputError`."""
-        packed, pending = pickle.dumps(work), deque[list[Any]]()
+        packed, pending = pickle.dumps(work) if self._pool else b"", deque[list[Any]]()
         for job in jobs:
             is_wanted = self._pool is not None and f"{name}-{job.key}" not in self.finished
             pending.append([job, self._submit(packed, job) if is_wanted else None])

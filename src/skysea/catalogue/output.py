@@ -2,9 +2,10 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -39,6 +40,7 @@ class OutputFolder:
         # Case is ignored because macOS and Windows ignore it.
         self._taken = {name.as_posix().lower() for name in present if bytes(name) not in listed}
         self._staging, self._digests = self.state / "unfinished", self.state / "digests.json"
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
         self.files = ExitStack()
         """What is entered here is closed before the folder is finished."""
 
@@ -65,9 +67,9 @@ class OutputFolder:
 
     def claim(self, name: str) -> Path:
         """Where to write a new file. It is numbered if inputs from different folders share a name."""
-        wanted = Path(name)
-        names = chain([wanted], (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2)))
-        free = next(name for name in names if name.as_posix().lower() not in self._taken)
+        free = wanted = Path(name).with_name(Path(name).name.lstrip("."))  # A hidden file would not count as a result.
+        while free.as_posix().lower() in self._taken:
+            free = wanted.with_stem(f"{wanted.stem}-{next(self._numbers[name.lower()])}")
         self._taken.add(free.as_posix().lower())
         (self._staging / free).parent.mkdir(parents=True, exist_ok=True)
         return self._staging / free

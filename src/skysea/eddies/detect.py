@@ -158,7 +158,7 @@ class _Writer:
         name = f"{Path(entry.source).stem}_{entry.index:04}"
         if found.overlay:
             frame["overlay"] = self.run.folder.add(f"overlays/{name}.jpg", found.overlay)
-        self.run.add_draft(name, found.draft)
+        self.run.add_draft(f"{time[:10]}_{name}".lstrip("_"), found.draft)
         tables.add(frame, rows, listed=False)
 
 
